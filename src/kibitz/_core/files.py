@@ -1,0 +1,109 @@
+"""Reading files as people save them, and writing files whole or not at all."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from kibitz._core.errors import KibitzError
+
+StrPath = str | os.PathLike[str]
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: StrPath, *, limit: int) -> str:
+    """The text of a file of at most ``limit`` bytes, in any usual encoding, with ``\\n`` line ends."""
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise KibitzError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+    if len(data) > limit:
+        raise KibitzError(f"{path} is over the file size limit of {limit:,} bytes")
+    text = _decode(data).rstrip("\x1a\0")
+    if "\0" in text:
+        raise KibitzError(f"{path} is not a text file", hint="save it as plain text")
+    return clean_text(text)
+
+
+def clean_text(text: str) -> str:
+    """``text`` without byte-order marks, and with ``\\n`` line ends."""
+    return text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, errors="replace")
+    head = data[:200]
+    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[0::2], "utf-16-be")):
+        if len(zeros) > 1 and zeros.count(0) > 0.8 * len(zeros):
+            return data.decode(encoding, errors="replace")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+@contextmanager
+def atomic_writer(path: StrPath) -> Iterator[BinaryIO]:
+    """A file that takes the place of ``path`` only if the block finishes. Missing folders are made."""
+    target = Path(os.path.realpath(path))
+    partial = target.parent / f".{target.name[:100]}.{secrets.token_hex(6)}.partial"
+    try:
+        if target.exists() and not target.is_file():
+            raise KibitzError(f"cannot write {path}: it is not an ordinary file")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("xb") as file:
+            yield file
+        partial.replace(target)
+    except OSError as error:
+        raise KibitzError(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_file(path: StrPath, content: str | bytes) -> None:
+    """Replace ``path`` atomically. Text is written as UTF-8."""
+    with atomic_writer(path) as file:
+        file.write(content.encode("utf-8", errors="replace") if isinstance(content, str) else content)
+
+
+def require_writable(path: StrPath, *, folder: bool) -> None:
+    """Refuse an output path before the long work that would end by writing to it."""
+    target = Path(path)
+    try:
+        if target.exists() and target.is_dir() != folder:
+            raise KibitzError(f"cannot write {path}: it is {'a file, not a folder' if folder else 'a folder'}")
+        nearest = next(p for p in ([target] if folder else []) + list(target.absolute().parents) if p.exists())
+    except OSError as error:
+        raise KibitzError(f"cannot write {path}: {error.strerror or error}") from None
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise KibitzError(f"cannot write {path}: {nearest} is not a folder that can be written to")
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A CSV table in which no text cell is taken for a formula by a spreadsheet."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    writer.writerow(map(_inert, header))
+    writer.writerows(map(_inert, row) for row in rows)
+    return buffer.getvalue()
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r")) else cell

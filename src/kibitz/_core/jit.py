@@ -1,0 +1,73 @@
+"""The one way to declare a Numba kernel: cached, without the GIL, and safe against a stale or damaged cache."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
+
+import numba
+from numba.core.caching import FunctionCache
+
+from kibitz._core.cache import cache_folder, digest
+from kibitz._core.progress import announce
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(rb"^from kibitz\.([\w.]+) import (\w+)", re.MULTILINE)
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Function | None = None, /, **options: Any) -> Function | Callable[[Function], Function]:
+    """``numba.njit`` with our defaults. Division follows NumPy's rules, so loops have no hidden exits."""
+    if function is None:
+        return lambda function: kernel(function, **options)
+    dispatcher = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
+    if not numba.config.DISABLE_JIT:
+        users_folder = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(cache_folder() / "kernels" / _stamp(Path(function.__code__.co_filename)))
+        with suppress(RuntimeError):  # No folder can be written to, so every run compiles.
+            dispatcher._cache = _TolerantCache(function)
+        numba.config.CACHE_DIR = users_folder
+    return cast("Function", dispatcher)
+
+
+@functools.cache
+def _stamp(module: Path) -> str:
+    """A digest of a module and of the modules of ours that it imports: Numba watches only the first."""
+    sources: dict[Path, bytes] = {}
+    pending = [module]
+    while pending:
+        path = pending.pop()
+        if path not in sources and path.is_file():
+            sources[path] = path.read_bytes()
+            for package, name in _IMPORT.findall(sources[path]):
+                base = _PACKAGE.joinpath(*package.decode().split("."))
+                pending += [base.with_suffix(".py"), base / f"{name.decode()}.py"]
+    return digest(*sorted(text for path, text in sources.items() if path.parent.name != "_core"))
+
+
+class _TolerantCache(FunctionCache):  # type: ignore[misc]
+    """Treats a cache that cannot be read or written as an empty one."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            found = super().load_overload(signature, context)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            found = None
+            with suppress(OSError):
+                self.flush()
+        if found is None:
+            announce("Compiling kernels for this machine. This happens once.")
+        return found
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, data)

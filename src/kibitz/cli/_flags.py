@@ -1,0 +1,38 @@
+"""Flags that mean the same in every command."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from kibitz._core.errors import KibitzError
+
+GameName = Annotated[str, Parameter(help="A built-in game (see `kibitz games`) or the path of a rule file.")]
+Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object and nothing else.", show_default=False)]
+Out = Annotated[
+    Path | None,
+    Parameter(help="A folder for the whole report, or one .html, .json, .csv, .txt, .svg or .png file."),
+]
+Seed = Annotated[int | None, Parameter(help="Makes the run repeatable. By default a fresh one, which is reported.")]
+Jobs = Annotated[int | None, Parameter(help="Threads to use. By default, every core.")]
+Set = Annotated[
+    list[str] | None,
+    Parameter(name="--set", help="NAME=VALUE overrides a `declare` of the rule file. Repeatable."),
+]
+SeatsFrom = Annotated[
+    int | None,
+    Parameter(help="The number of the first seat in the rule file, 0 or 1, where the file does not show it."),
+]
+
+
+def assignments(flag: str, texts: list[str] | None) -> dict[str, str]:
+    """``NAME=VALUE`` arguments as a dictionary."""
+    pairs = {}
+    for text in texts or ():
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not name or not value:
+            raise KibitzError(f"{flag} takes NAME=VALUE, not {text!r}")
+        pairs[name] = value
+    return pairs

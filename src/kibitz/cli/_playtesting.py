@@ -1,0 +1,7 @@
+"""Commands."""
+
+from cyclopts import App
+
+
+def register(app: App) -> None:
+    """Add these commands."""

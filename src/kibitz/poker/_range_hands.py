@@ -1,0 +1,126 @@
+"""The combinations that one term of a range names: ``AKs``, ``TT+``, ``A5s-A2s``, ``AhKh``, ``Kxs``, ``15%``."""
+
+from __future__ import annotations
+
+import functools
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kibitz._core.errors import KibitzError, did_you_mean
+from kibitz.poker._cards import (
+    COMBO_HANDS,
+    COMBOS,
+    HAND_NAMES,
+    HAND_SIZES,
+    RANK_PATTERN,
+    SUIT_PATTERN,
+    card_name,
+    combo_index,
+    rank_of,
+    suit_of,
+)
+
+_FLAGS = re.IGNORECASE | re.ASCII
+_HAND = re.compile(f"({RANK_PATTERN})({RANK_PATTERN}|x)([so]?)", _FLAGS)
+_COMBO = re.compile(f"({RANK_PATTERN})({SUIT_PATTERN})({RANK_PATTERN})({SUIT_PATTERN})", _FLAGS)
+_CARD = re.compile(RANK_PATTERN + SUIT_PATTERN, _FLAGS)
+_PERCENT = re.compile(r"(?:(\d+(?:\.\d+)?)%?-)?(\d+(?:\.\d*)?|\.\d+)%", _FLAGS)
+_EVERYTHING = ("random", "any", "all", "xx", "*")
+_EXAMPLES = "write hands as in AA, AKs, KQo, TT+, A5s-A2s, AhKh, 15% or random"
+
+ORDER = tuple(HAND_NAMES)
+
+
+@dataclass(frozen=True)
+class _Shape:
+    """Two ranks, and ``s``, ``o``, nothing for either, or the two suits."""
+
+    high: int
+    low: int
+    suits: str | tuple[int, int]
+
+    def combos(self) -> list[int]:
+        if isinstance(self.suits, tuple):
+            suits = [self.suits]
+        else:
+            suits = [(a, b) for a in range(4) for b in range(4) if self.suits != ("o" if a == b else "s")]
+        cards = [(4 * self.high + a, 4 * self.low + b) for a, b in suits]
+        return sorted({combo_index(first, second) for first, second in cards if first != second})
+
+
+@functools.lru_cache(maxsize=4096)
+def combos_of(term: str) -> list[int]:
+    """The combinations of a term that has no spaces. Errors carry no place: the reader adds it."""
+    if term.lower() in _EVERYTHING:
+        return list(range(COMBOS))
+    if percent := _PERCENT.fullmatch(term):
+        return _band(*sorted((float(percent[1] or 0), float(percent[2]))))
+    if (wild := _HAND.fullmatch(term)) and wild[2] in "xX":
+        high = rank_of(wild[1])
+        shapes = [_Shape(high, low, wild[3].lower()) for low in range(high)]
+    elif term.endswith("+"):
+        first = _shape(term[:-1], term)
+        climbs = first.high - first.low <= 1
+        shapes = _span(first, replace(first, high=12, low=first.low + 12 - first.high) if climbs else _best(first))
+    elif "-" in term:
+        start, _, end = term.partition("-")
+        shapes = _span(_shape(start, term), _shape(end, term))
+    else:
+        shapes = [_shape(term, term)]
+    return [combo for shape in shapes for combo in shape.combos()]
+
+
+def _best(shape: _Shape) -> _Shape:
+    return replace(shape, low=shape.high - 1)
+
+
+def _shape(text: str, term: str) -> _Shape:
+    if found := _COMBO.fullmatch(text):
+        low, high = sorted(4 * rank_of(found[i]) + suit_of(found[i + 1]) for i in (1, 3))
+        if low == high:
+            raise KibitzError(f"{card_name(low)} appears twice in {term}")
+        return _Shape(high // 4, low // 4, (high % 4, low % 4))
+    if (found := _HAND.fullmatch(text)) and found[2] not in "xX":
+        low, high = sorted((rank_of(found[1]), rank_of(found[2])))
+        if low == high and found[3].lower() == "s":
+            raise KibitzError(f"{text} is not a hand: a pair cannot be suited", hint=f"did you mean {text[:-1]}?")
+        return _Shape(high, low, "" if low == high else found[3].lower())
+    raise KibitzError(f"{term[:40]!r} is not a hand", hint=_advice(term))
+
+
+def _advice(term: str) -> str:
+    cards = _CARD.findall(term)
+    if "".join(cards) == term:
+        if len(cards) == 1:
+            return "write a hand's two cards together, as in AhKh"
+        return "a hold'em hand has two cards; put a comma between hands"
+    if re.fullmatch(r"[\d.]+", term):
+        return "a weight follows a colon, as in AA:0.5, and the top hands are a percentage, as in 15%"
+    return did_you_mean(term, _EVERYTHING[:1]) or _EXAMPLES
+
+
+def _span(first: _Shape, last: _Shape) -> list[_Shape]:
+    if first.suits != last.suits and (first.high == first.low) == (last.high == last.low):
+        raise KibitzError("the ends of a span must be suited alike", hint="as in A5s-A2s or KQo-KTo")
+    if first.high - first.low == last.high - last.low:
+        low, high = sorted((first.high, last.high))
+        return [replace(first, high=rank, low=rank - first.high + first.low) for rank in range(low, high + 1)]
+    if first.high == last.high and first.high not in (first.low, last.low):
+        low, high = sorted((first.low, last.low))
+        return [replace(first, low=rank) for rank in range(low, high + 1)]
+    raise KibitzError(
+        "the ends of a span must share their top card or their gap", hint="as in 99-66, A5s-A2s or T9s-65s"
+    )
+
+
+def _band(low: float, high: float) -> list[int]:
+    """Whole hands, so that each edge is as near as it can be to its percentage. ``0.1%`` is still the best hand."""
+    if high > 100:
+        raise KibitzError(f"a share of hands must be from 0% to 100%, not {high:g}%")
+    hands = [HAND_NAMES.index(name) for name in ORDER]
+    edges = np.concatenate([[0], np.cumsum(HAND_SIZES[hands])]) * 100 / COMBOS
+    start, end = (max(int(np.abs(edges - edge).argmin()), int(edge > 0)) for edge in (low, high))
+    combos: list[int] = np.flatnonzero(np.isin(COMBO_HANDS, hands[start:end])).tolist()
+    return combos

@@ -1,0 +1,92 @@
+"""Checks ``create deck`` and ``create teams``, and numbers the cards."""
+
+from __future__ import annotations
+
+import itertools
+import math
+
+from kibitz.rules import _limits as limits
+from kibitz.rules._checker.context import Context, bracketed, comma_list, operands
+from kibitz.rules._checker.expressions import constant, expect
+from kibitz.rules._expressions import Expr, Type
+from kibitz.rules._program import Card, Lineup
+from kibitz.rules._reader import Atom, Form, Syntax, word_at
+from kibitz.rules._source import Mistake, Span
+
+Face = tuple[tuple[str, str], ...]
+_ATTRIBUTE = "an attribute, such as (SUIT (HEARTS, SPADES))"
+
+
+def too_many_cards(span: Span) -> Mistake:
+    return Mistake(span, f"the game has more cards than the limit of {limits.CARDS}")
+
+
+def deck(context: Context, form: Form) -> tuple[Expr, list[Card]]:
+    """Where a ``create deck`` puts its cards, and the cards, bottom first."""
+    *name, where, contents = operands(form, f"(create deck {'BACK ' * (len(form.items) > 4)}LOCATION DECK)")
+    back = constant(context, name[0], Type.STR, "a deck's name") if name else "DEFAULT"
+    if not isinstance(contents, Form) or word_at(contents, 0) != "deck" or len(contents.items) < 2:
+        raise Mistake(contents.span, "expected (deck ATTRIBUTE...) here", "for example (deck (RANK (J, Q, K)))")
+    attributes = [_faces(item) for item in contents.items[1:]]
+    if math.prod(map(len, attributes)) > limits.CARDS:
+        raise too_many_cards(contents.span)
+    faces = (dict(itertools.chain(*parts)) for parts in itertools.product(*attributes))
+    return expect(context, where, Type.CARDS), [Card(back, tuple(face.items())) for face in faces]
+
+
+def _faces(syntax: Syntax) -> list[Face]:
+    """``(KEY (A, B))`` has two faces. ``(KEY (A attribute...))`` has those of its attributes, each with KEY A."""
+    key, *groups = bracketed(syntax, _ATTRIBUTE).items
+    if not isinstance(key, Atom) or key.kind != "word" or not groups:
+        raise Mistake(syntax.span, f"expected {_ATTRIBUTE} here")
+    faces: list[Face] = []
+    for group in groups:
+        items = bracketed(group, "values in brackets, such as (HEARTS, SPADES)").items
+        split = next((i for i, item in enumerate(items) if isinstance(item, Form)), len(items))
+        if split == 0:
+            raise Mistake(items[0].span, "expected a value here")
+        inner = [face for item in items[split:] for face in _faces(item)] or [()]
+        for value in comma_list(items[:split], "a value"):
+            text = str(int(value.text)) if value.kind == "number" else value.text.upper()
+            faces += [((key.text.upper(), text), *face) for face in inner]
+            if len(faces) > limits.CARDS:
+                raise too_many_cards(syntax.span)
+    return faces
+
+
+def teams(context: Context, form: Form) -> Lineup:
+    first = context.seats_from or 0
+    lineup, placed = [], set()
+    for team in operands(form, f"(create teams{' SEATS' * max(1, len(form.items) - 2)})"):
+        members = []
+        for atom in comma_list(bracketed(team, "a team's seats, such as (0, 2)").items, "a seat number"):
+            seat = int(atom.text) - first if atom.kind == "number" else -1
+            if not 0 <= seat < context.players:
+                hint = f"seats run from {first} to {first + context.players - 1}"
+                raise Mistake(atom.span, f"there is no seat {atom.text}", hint)
+            if seat in placed:
+                raise Mistake(atom.span, f"seat {atom.text} is in a team already")
+            placed.add(seat)
+            members.append(seat)
+        lineup.append(tuple(members))
+    return tuple(lineup)
+
+
+def number_cards(context: Context, dealt: list[Card]) -> tuple[tuple[Card, ...], list[int], list[list[list[int]]]]:
+    """All the cards by number, the numbers of the dealt ones, and each ``create deck`` action's batches.
+
+    Actions that can run any number of times share the room that the others leave under the limit.
+    """
+    sites = context.deck_sites
+    room = limits.CARDS - len(dealt) - sum(len(site.cards) * site.runs for site in sites if site.runs is not None)
+    one_round = sum(len(site.cards) for site in sites if site.runs is None)
+    if room < one_round:
+        raise too_many_cards(sites[-1].span)
+    copies = [room // one_round if site.runs is None else site.runs for site in sites]
+    cards = dealt + [card for site, count in zip(sites, copies, strict=True) for card in site.cards * count]
+    backs = list(dict.fromkeys(card.back for card in cards))
+    order = sorted(range(len(cards)), key=lambda position: backs.index(cards[position].back))
+    numbers = iter(sorted(range(len(cards)), key=order.__getitem__))
+    dealt_numbers = [next(numbers) for _ in dealt]
+    reserves = [[[next(numbers) for _ in site.cards] for _ in range(n)] for site, n in zip(sites, copies, strict=True)]
+    return tuple(cards[position] for position in order), dealt_numbers, reserves

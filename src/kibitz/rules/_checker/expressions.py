@@ -1,0 +1,390 @@
+"""Checks expressions, and folds the constant ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, cast
+
+from kibitz._core.errors import did_you_mean
+from kibitz._core.text import listed
+from kibitz.rules import _expressions as e
+from kibitz.rules._analysis import is_memory
+from kibitz.rules._arithmetic import calculate
+from kibitz.rules._checker.context import Context, Reported, comma_list, operands, variable_name
+from kibitz.rules._expressions import ITEM_TYPES, Expr, Type
+from kibitz.rules._faults import Fault
+from kibitz.rules._limits import LOCATION_INDEX
+from kibitz.rules._program import LOCATION_KINDS
+from kibitz.rules._reader import Atom, Form, Syntax, keyword, word_at
+from kibitz.rules._source import Mistake, Span
+
+STATEMENT_WORDS = (
+    *("do", "let", "repeat", "move", "remember", "forget", "swap", "shuffle", "set", "put", "inc", "dec"),
+    *("cycle", "turn", "create"),
+)
+_STORES = {"sto": Type.INT, "str": Type.STR, "points": Type.MAP}
+_WHO = {"player": (Type.PLAYER, Type.PLAYERS), "team": (Type.TEAM, Type.TEAMS)}
+_TURNS = ("current", "next", "previous")
+_COMPARABLE = (Type.INT, Type.STR, Type.CARD, Type.PLAYER, Type.TEAM)
+_CONVERSIONS = {
+    (Type.CARDS, Type.CARD): "take one card with (top ...) or (bottom ...)",
+    (Type.CARDS, Type.INT): "count the cards with (size ...)",
+    (Type.GROUPS, Type.CARDS): "take one group with (top ...), or join them with (union ...)",
+    (Type.CARD, Type.INT): "a card's points are (score CARD using MAP)",
+    (Type.CARD, Type.STR): "read an attribute with (cardatt KEY CARD)",
+    (Type.PLAYER, Type.INT): "a player's number is (pid PLAYER)",
+    (Type.INT, Type.PLAYER): "the player with a number is (NUMBER player)",
+    (Type.INT, Type.BOOL): "compare the number, as in (> ... 0)",
+    (Type.INT, Type.STR): "sto slots hold numbers and str slots hold names",
+}
+
+
+def expect(context: Context, syntax: Syntax, *wanted: Type) -> Expr:
+    """An expression of one of these types."""
+    return converted(context, infer(context, syntax), *wanted)
+
+
+def converted(context: Context, expr: Expr, *wanted: Type) -> Expr:
+    if expr.type in wanted:
+        return expr
+    if isinstance(expr, e.Const) and expr.type is Type.INT and Type.STR in wanted:
+        return e.Const(expr.span, Type.STR, str(expr.value))  # Attribute values such as 10.
+    hint = _CONVERSIONS.get((expr.type, wanted[0]))
+    if isinstance(expr, e.Const) and expr.type is Type.STR:
+        hint = f"did you mean the variable '{expr.value}?" if expr.value in context.names else None
+        if expr.value in ("CURRENT", "NEXT", "PREVIOUS"):
+            hint = f"did you mean ({str(expr.value).lower()} player)?"
+    expected = listed((kind.value for kind in wanted), "or")
+    raise Mistake(expr.span, f"expected {expected} here, but this is {expr.type.value}", hint)
+
+
+def constant(context: Context, syntax: Syntax, wanted: Type, what: str) -> Any:
+    """The value of an expression that must be known before play."""
+    expr = expect(context, syntax, wanted)
+    if not isinstance(expr, e.Const):
+        raise Mistake(syntax.span, f"{what} must be known before play", "use a literal or a declared value")
+    return expr.value
+
+
+def any_list(context: Context, syntax: Syntax) -> Expr:
+    """A list of anything. A team stands for its members."""
+    if (word := keyword(syntax)) in _WHO:
+        return e.Everyone(syntax.span, _WHO[word][1], others=False)
+    expr = infer(context, syntax)
+    if expr.type is Type.TEAM:
+        return e.Members(expr.span, Type.PLAYERS, expr)
+    if expr.type not in ITEM_TYPES:
+        hint = did_you_mean(word, _WHO) if word else None
+        raise Mistake(expr.span, f"expected a list here, but this is {expr.type.value}", hint)
+    return expr
+
+
+def each_of(items: Expr, name: Syntax) -> e.Variable:
+    return e.Variable(variable_name(name), ITEM_TYPES[items.type], items, each=True)
+
+
+def point_map(context: Context, syntax: Syntax) -> e.Slot:
+    if isinstance(syntax, Atom) and syntax.kind == "variable":  # The 2019 dialect's maps are global variables.
+        return e.Slot(syntax.span, Type.MAP, None, e.Const(syntax.span, Type.STR, syntax.text))
+    return cast("e.Slot", expect(context, syntax, Type.MAP))
+
+
+def infer(context: Context, syntax: Syntax) -> Expr:
+    """An expression of whatever type it has."""
+    if isinstance(syntax, Atom):
+        return _atom(context, syntax)
+    if not syntax.items:
+        raise Mistake(syntax.span, "expected an expression between these brackets")
+    first, second = word_at(syntax, 0), word_at(syntax, 1)
+    head = syntax.items[0]
+    if second == "," or (len(syntax.items) == 1 and isinstance(head, Atom) and head.kind in ("word", "number")):
+        return _literal_list(syntax)
+    if first in _BY_FIRST_WORD:
+        return _BY_FIRST_WORD[first](context, syntax)
+    if second in _STORES:
+        owner, name = operands(syntax, f"(OWNER {second} NAME)")
+        return e.Slot(syntax.span, _STORES[second], _owner(context, owner), _name(context, name))
+    if second in LOCATION_KINDS:
+        return _location(context, syntax)
+    if second in _WHO:
+        return _who(context, syntax)
+    if len(syntax.items) == 2 and not first and not second:
+        return _position(context, syntax)
+    raise _unknown(syntax)
+
+
+def _unknown(form: Form) -> Mistake:
+    first, second = word_at(form, 0), word_at(form, 1)
+    if first in STATEMENT_WORDS:
+        return Mistake(form.span, f"expected an expression here, but {first} starts a statement")
+    if second and (first in ("", "game", *_TURNS)):
+        known = (*_STORES, *LOCATION_KINDS, *_WHO)
+        expected = f"expected {listed(known, 'or')}"
+        return Mistake(form.items[1].span, f"unknown word {second}", did_you_mean(second, known) or expected)
+    if first:
+        hint = did_you_mean(first, _BY_FIRST_WORD) or ("a list of names needs commas" if second else None)
+        return Mistake(form.items[0].span, f"unknown word {first}", hint)
+    hint = "are these brackets one pair too many?" if len(form.items) == 1 else "an operator comes first: (+ 1 2)"
+    return Mistake(form.span, "expected an expression here", hint)
+
+
+def _atom(context: Context, atom: Atom) -> Expr:
+    if atom.kind == "number":
+        return e.Const(atom.span, Type.INT, int(atom.text))
+    if atom.kind == "mark":
+        raise Mistake(atom.span, f"expected an expression here, but found {atom.text}")
+    if atom.text in _WHO:
+        return any_list(context, atom)
+    if atom.kind == "word":
+        return e.Const(atom.span, Type.STR, atom.text.upper())
+    if atom.text not in context.names:
+        hint = did_you_mean(f"'{atom.text}", (f"'{name}" for name in context.names))
+        raise Mistake(
+            atom.span, f"unknown variable '{atom.text}", hint or "bind it with declare, let, any, all or filter"
+        )
+    meaning = context.names[atom.text]
+    if meaning is None:
+        raise Reported
+    return replace(meaning, span=atom.span) if isinstance(meaning, Expr) else e.Var(atom.span, meaning.type, meaning)
+
+
+def _name(context: Context, syntax: Syntax) -> Expr:
+    if isinstance(syntax, Atom) and syntax.kind == "word":
+        return e.Const(syntax.span, Type.STR, syntax.text.upper())
+    return expect(context, syntax, Type.STR)
+
+
+def _literal_list(form: Form) -> Expr:
+    atoms = comma_list(form.items, "a name")
+    if all(atom.kind == "number" for atom in atoms):
+        return e.Const(form.span, Type.INTS, tuple(int(atom.text) for atom in atoms))
+    return e.Const(form.span, Type.STRS, tuple(atom.text.upper() for atom in atoms))
+
+
+def _owner(context: Context, syntax: Syntax) -> Expr | None:
+    if (word := keyword(syntax)) == "game":
+        return None
+    if word:
+        hint = did_you_mean(word, ["game"]) or "an owner is game, a player such as (current player), or a team"
+        raise Mistake(syntax.span, f"{word} cannot own anything", hint)
+    return expect(context, syntax, Type.PLAYER, Type.TEAM)
+
+
+def _location(context: Context, form: Form) -> Expr:
+    kind = word_at(form, 1)
+    owner, name, *rest = operands(form, f"(OWNER {kind} NAME{' INDEX' * (len(form.items) > 3)})")
+    if isinstance(name, Atom) and name.text == "new":
+        raise Mistake(name.span, "a location cannot be new", "give it a name and an index: (game vloc ROW 2)")
+    index = expect(context, rest[0], Type.INT) if rest else e.Const(form.span, Type.INT, 0)
+    label = _name(context, name) if keyword(name) else expect(context, name, Type.STR, Type.INT)
+    if label.type is Type.INT:
+        if rest:
+            raise Mistake(name.span, "expected a name here, but this is a number")
+        label, index = e.Const(name.span, Type.STR, ""), label
+    if isinstance(index, e.Const) and not 0 <= cast("int", index.value) <= LOCATION_INDEX:
+        raise Mistake(index.span, Fault.INDEX_LIMIT.value)
+    return e.Location(form.span, Type.CARDS, _owner(context, owner), kind, label, index)
+
+
+def _indexed(context: Context, form: Form) -> Expr:
+    owner, name = operands(form, f"(indexed OWNER {'|'.join(LOCATION_KINDS)} NAME)")
+    return e.Indexed(form.span, Type.GROUPS, _owner(context, owner), word_at(form, 2), _name(context, name))
+
+
+def _who(context: Context, form: Form) -> Expr:
+    word = word_at(form, 1)
+    (which,) = operands(form, f"(WHICH {word})")
+    one, many = _WHO[word]
+    if (turn := keyword(which)) == "other":
+        return e.Everyone(form.span, many, others=True)
+    if turn in _TURNS:
+        return e.Turn(form.span, one, cast("Any", turn))
+    if turn:
+        hint = did_you_mean(turn, (*_TURNS, "other")) or "expected current, next, previous, other or a number"
+        raise Mistake(which.span, f"unknown word {turn}", hint)
+    first = context.first_seat(form.span)
+    number = _folded(form.span, "-", [expect(context, which, Type.INT), e.Const(form.span, Type.INT, first)])
+    if (
+        isinstance(number, e.Const)
+        and one is Type.PLAYER
+        and context.players
+        and number.value not in range(context.players)
+    ):
+        raise Mistake(which.span, Fault.BAD_SEAT.value, f"seats run from {first} to {first + context.players - 1}")
+    return e.Numbered(form.span, one, number)
+
+
+def _number_of(context: Context, form: Form) -> Expr:
+    word = word_at(form, 0)
+    (who,) = operands(form, "(pid PLAYER)" if word == "pid" else "(tid TEAM)")
+    number = e.NumberOf(form.span, Type.INT, expect(context, who, Type.PLAYER if word == "pid" else Type.TEAM))
+    return _folded(form.span, "+", [number, e.Const(form.span, Type.INT, context.first_seat(form.span))])
+
+
+def _folded(span: Span, operator: str, terms: list[Expr]) -> Expr:
+    values = [cast("int", term.value) for term in terms if isinstance(term, e.Const)]
+    if len(values) == len(terms) and not isinstance(value := calculate(operator, values), Fault):
+        return e.Const(span, Type.INT, value)
+    return e.Arithmetic(span, Type.INT, operator, tuple(terms))
+
+
+def _arithmetic(context: Context, form: Form) -> Expr:
+    operator = word_at(form, 0)
+    count = 1 if operator in ("tri", "fib") else max(2, len(form.items) - 1) if operator in "+*" else 2
+    terms = operands(form, f"({operator}{' NUMBER' * count})")
+    return _folded(form.span, operator, [expect(context, term, Type.INT) for term in terms])
+
+
+def _interval(context: Context, form: Form) -> Expr:
+    word = word_at(form, 0)
+    if word == "random" and len(form.items) == 2:
+        return e.Random(form.span, Type.INT, e.Const(form.span, Type.INT, 0), expect(context, form.items[1], Type.INT))
+    low, high = (expect(context, end, Type.INT) for end in operands(form, f"({word} LOW .. HIGH)"))
+    return e.Random(form.span, Type.INT, low, high) if word == "random" else e.Range(form.span, Type.INTS, low, high)
+
+
+def _logic(context: Context, form: Form) -> Expr:
+    word = word_at(form, 0)
+    terms = operands(form, f"({word}{' CONDITION' * (1 if word == 'not' else max(1, len(form.items) - 1))})")
+    checked = []
+    for term in terms:
+        with context.recovering():
+            checked.append(expect(context, term, Type.BOOL))
+    if len(checked) < len(terms):
+        raise Reported
+    return e.Logic(form.span, Type.BOOL, cast("Any", word), tuple(checked))
+
+
+def _compare(context: Context, form: Form) -> Expr:
+    operator = word_at(form, 0)
+    allowed = _COMPARABLE if operator in ("==", "!=") else (Type.INT,)
+    left, right = (expect(context, side, *allowed) for side in operands(form, f"({operator} LEFT RIGHT)"))
+    if right.type is Type.STR and isinstance(left, e.Const):
+        left = converted(context, left, Type.STR)
+    return e.Compare(form.span, Type.BOOL, operator, left, converted(context, right, left.type))
+
+
+def _comprehension(context: Context, form: Form) -> Expr:
+    word = word_at(form, 0)
+    source, name, inner = operands(form, f"({word} LIST 'VARIABLE {'EXPRESSION' if word == 'all' else 'CONDITION'})")
+    items = any_list(context, source)
+    variable = each_of(items, name)
+    with context.binding(variable):
+        body = expect(context, inner, *((Type.BOOL, Type.CARDS, Type.INT) if word == "all" else (Type.BOOL,)))
+    if word == "filter":
+        direct = isinstance(items, e.Subsets | e.Partition | e.Tuples | e.Runs | e.Collect | e.Indexed)
+        return e.Filter(form.span, items.type, items, variable, body, drop_empty=direct)
+    if body.type is Type.BOOL:
+        return e.Quantifier(form.span, Type.BOOL, items, variable, body, every=word == "all")
+    if body.type is Type.INT:
+        return e.Total(form.span, Type.INT, items, variable, body)
+    return e.Collect(form.span, Type.GROUPS, items, variable, body)
+
+
+def _position(context: Context, form: Form) -> Expr:
+    word = word_at(form, 0)
+    if word and len(form.items) == 3:
+        count, cards = expect(context, form.items[1], Type.INT), expect(context, form.items[2], Type.CARDS)
+        return e.Take(form.span, Type.CARDS, cast("e.End", word), count, cards)
+    source = operands(form, f"({word or 'INDEX'} CARDS)")[-1]
+    position = cast("e.End", word) if word else expect(context, form.items[0], Type.INT)
+    items = expect(context, source, Type.CARDS, Type.GROUPS)
+    if items.type is Type.GROUPS:
+        return e.GroupAt(form.span, Type.CARDS, items, position)
+    return e.CardAt(form.span, Type.CARD, items, position)
+
+
+def _groups(context: Context, span: Span, parts: list[Syntax]) -> Expr:
+    if len(parts) > 1:
+        return e.GroupList(span, Type.GROUPS, tuple(expect(context, part, Type.CARDS) for part in parts))
+    only = expect(context, parts[0], Type.CARDS, Type.GROUPS)
+    return only if only.type is Type.GROUPS else e.GroupList(span, Type.GROUPS, (only,))
+
+
+def _combine(context: Context, form: Form) -> Expr:
+    word = word_at(form, 0)
+    parts = operands(form, f"({word}{' CARDS' * max(1, len(form.items) - 1)})")
+    return e.Combine(form.span, Type.CARDS, cast("Any", word), _groups(context, form.span, parts))
+
+
+def _partition(context: Context, form: Form) -> Expr:
+    key, *parts = operands(form, f"(partition KEY{' CARDS' * max(1, len(form.items) - 2)})")
+    cards = e.Combine(form.span, Type.CARDS, "union", _groups(context, form.span, parts))
+    return e.Partition(form.span, Type.GROUPS, _name(context, key), cards)
+
+
+def _by_points(context: Context, form: Form) -> Expr:
+    word = word_at(form, 0)
+    source, using = operands(form, f"({word} {'CARD' if word == 'score' else 'CARDS'} using MAP)")
+    cards, points = expect(context, source, Type.CARD if word == "score" else Type.CARDS), point_map(context, using)
+    match word:
+        case "score":
+            return e.Score(form.span, Type.INT, cards, points)
+        case "sort":
+            return e.Sorted(form.span, Type.CARDS, cards, points)
+        case "max" | "min":
+            return e.Extreme(form.span, Type.CARD, word == "max", cards, points)
+    return e.Points(form.span, Type.INT, cast("Any", word), cards, points)
+
+
+def _melds(context: Context, form: Form) -> Expr:
+    word, how = word_at(form, 0), word_at(form, 1)
+    usage = {"run": "run top|bottom", "runs": "runs largest|all", "tuples": "tuples"}[word]
+    number, source, using = operands(form, f"({usage} NUMBER CARDS using MAP)")
+    parts = expect(context, number, Type.INT), expect(context, source, Type.CARDS), point_map(context, using)
+    if word == "run":
+        return e.Run(form.span, Type.CARDS, cast("e.End", how), *parts)
+    return (
+        e.Runs(form.span, Type.GROUPS, how == "largest", *parts)
+        if word == "runs"
+        else e.Tuples(form.span, Type.GROUPS, *parts)
+    )
+
+
+def _attribute(context: Context, form: Form) -> Expr:
+    key, card = operands(form, "(cardatt KEY CARD)")
+    return e.Attribute(form.span, Type.STR, _name(context, key), expect(context, card, Type.CARD))
+
+
+def _size(context: Context, form: Form) -> Expr:
+    items = any_list(context, *operands(form, "(size LIST)"))
+    if isinstance(items, e.Const):
+        return e.Const(form.span, Type.INT, len(cast("tuple[str, ...]", items.value)))
+    return e.Size(form.span, Type.INT, items)
+
+
+def _actual(context: Context, form: Form) -> Expr:
+    card = expect(context, operands(form, "(actual CARD)")[0], Type.CARD)
+    return e.Actual(form.span, Type.CARD, card) if is_memory(card) else card
+
+
+def _unary(kind: Callable[[Span, Type, Expr], Expr], result: Type, operand: Type) -> Callable[[Context, Form], Expr]:
+    def check(context: Context, form: Form) -> Expr:
+        (inner,) = operands(form, f"({word_at(form, 0)} {operand.name})")
+        return kind(form.span, result, expect(context, inner, operand))
+
+    return check
+
+
+_BY_FIRST_WORD: dict[str, Callable[[Context, Form], Expr]] = {
+    **dict.fromkeys(("+", "-", "*", "//", "%", "^", "tri", "fib"), _arithmetic),
+    **dict.fromkeys(("and", "or", "not"), _logic),
+    **dict.fromkeys(("==", "!=", "<", ">", "<=", ">="), _compare),
+    **dict.fromkeys(("any", "all", "filter"), _comprehension),
+    **dict.fromkeys(("top", "bottom"), _position),
+    **dict.fromkeys(("union", "intersect", "disjunction"), _combine),
+    **dict.fromkeys(("score", "sum", "scoremax", "scoremin", "max", "min", "sort"), _by_points),
+    **dict.fromkeys(("run", "runs", "tuples"), _melds),
+    **dict.fromkeys(("random", "range"), _interval),
+    **dict.fromkeys(("pid", "tid"), _number_of),
+    "cardatt": _attribute,
+    "size": _size,
+    "actual": _actual,
+    "partition": _partition,
+    "indexed": _indexed,
+    "subsets": _unary(e.Subsets, Type.GROUPS, Type.CARDS),
+    "owner": _unary(e.Owner, Type.PLAYER, Type.CARD),
+    "team": _unary(e.TeamOf, Type.TEAM, Type.PLAYER),
+}
+EXPRESSION_WORDS = frozenset(_BY_FIRST_WORD)

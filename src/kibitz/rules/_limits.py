@@ -1,0 +1,19 @@
+"""The limits of the language. Each is far above what any published game needs; docs/language.md lists them."""
+
+FILE_BYTES = 1_000_000
+NESTING = 100
+FORMS = 20_000
+CARDS = 256
+PLAYERS = 16
+LOCATION_INDEX = 127
+MEMORY_CARDS = 256
+LIST_CARDS = 1_024
+SUBSET_CARDS = 16
+GROUPS = 2**SUBSET_CARDS
+GROUP_CARDS = 4 * GROUPS
+OPTIONS = 10_000
+PICKS = 64
+STEPS = 1_000_000
+DECISIONS = 20_000
+
+INT_MIN, INT_MAX = -(2**31), 2**31 - 1

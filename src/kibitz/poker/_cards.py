@@ -88,7 +88,7 @@ def combo_index(first: int, second: int) -> int:
 
 def combo_name(combo: int) -> str:
     """``AsKh``, the higher card first."""
-    return cards_text(COMBO_CARDS[combo].tolist())
+    return COMBO_NAMES[combo]
 
 
 def _hand_name(hand: int) -> str:
@@ -117,3 +117,9 @@ COMBO_HANDS = _constant(_hands_of(COMBO_CARDS))
 HAND_SIZES = _constant(np.bincount(COMBO_HANDS))
 """How many combinations each cell has: 6, 4 or 12."""
 HAND_NAMES = tuple(map(_hand_name, range(HANDS)))
+COMBO_NAMES = tuple(map(cards_text, COMBO_CARDS.tolist()))
+HAND_COMBO_NAMES = {
+    name: [COMBO_NAMES[combo] for combo in np.flatnonzero(hand == COMBO_HANDS)[::-1].tolist()]
+    for hand, name in enumerate(HAND_NAMES)
+}
+"""The combinations of each hand, from the highest down."""

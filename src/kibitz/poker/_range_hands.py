@@ -30,7 +30,17 @@ _PERCENT = re.compile(r"(?:(\d+(?:\.\d+)?)%?-)?(\d+(?:\.\d*)?|\.\d+)%", _FLAGS)
 _EVERYTHING = ("random", "any", "all", "xx", "*")
 _EXAMPLES = "write hands as in AA, AKs, KQo, TT+, A5s-A2s, AhKh, 15% or random"
 
-ORDER = tuple(HAND_NAMES)
+# What a percentage means: the hands by their sampled equity against three random hands, which ranks them more as
+# players do than equity against one. Neighbours can be closer than the sampling error, so this list is the definition.
+ORDER = """
+    AA KK QQ JJ TT AKs 99 AQs AKo AJs KQs 88 ATs AQo KJs KTs QJs AJo KQo A9s QTs 77 ATo JTs KJo A8s K9s QJo KTo
+    A7s Q9s A5s 66 QTo A6s J9s A9o T9s A4s K8s JTo A3s K7s A8o Q8s K9o A2s J8s K6s 55 T8s A7o 98s Q9o K5s A5o J9o
+    Q7s T9o A6o K4s K8o A4o J7s Q6s T7s K3s 97s 87s A3o 44 Q5s K7o K2s Q8o J8o Q4s A2o T8o K6o J6s 76s 98o T6s 86s
+    Q3s 96s J5s K5o Q2s J4s 33 Q7o 65s K4o 75s J7o J3s T5s T7o 85s Q6o 87o 95s 97o K3o T4s J2s 54s Q5o T3s 64s K2o
+    22 74s Q4o 84s T2s 76o J6o 94s 86o T6o 53s 96o 93s Q3o J5o 63s 43s 92s Q2o 73s J4o 65o 83s 75o 52s 85o 82s J3o
+    T5o 95o 42s 54o 62s T4o J2o 72s 64o 32s T3o 74o 84o T2o 94o 53o 93o 63o 43o 92o 73o 83o 52o 82o 42o 62o 72o
+    32o
+""".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)

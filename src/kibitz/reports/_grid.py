@@ -84,3 +84,17 @@ def _draw(cell: Cell, width: int, coloured: bool) -> Text:
             colour = next((colour for colour, start, end in bands if start <= middle < end), _EMPTY)
             text.stylize(f"#ffffff on {colour}", column, column + 1)
     return text
+
+
+def shade(share: float, low: str, high: str) -> str:
+    """The colour that is ``share`` of the way from ``low`` to ``high``."""
+    ends = zip(bytes.fromhex(low[1:]), bytes.fromhex(high[1:]), strict=True)
+    return "#" + bytes(round(start + share * (end - start)) for start, end in ends).hex()
+
+
+def percent(share: float, digits: int = 1) -> str:
+    """A percentage that reads 0% or 100% only when it is."""
+    least = 10.0**-digits / 100
+    if 1e-9 < share < least / 2:
+        return f"<{least:.{digits}%}"
+    return f">{1 - least:.{digits}%}" if 1e-9 < 1 - share < least / 2 else f"{share:.{digits}%}"

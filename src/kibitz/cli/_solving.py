@@ -1,7 +1,202 @@
-"""Commands."""
+"""Commands that solve small games."""
 
-from cyclopts import App
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from kibitz._core.errors import KibitzError
+from kibitz.cli._console import destination, finish, progress_bar
+from kibitz.cli._flags import Json, Out, Set, assignments
+
+SmallGame = Annotated[str, Parameter(help="A built-in game, a rule file, or a Gambit .efg or .nfg file.")]
+Objective = Annotated[
+    Literal["score", "margin", "win"] | None,
+    Parameter(help="What is played for. By default the score, or the margin if a rule file is not constant-sum."),
+]
 
 
 def register(app: App, poker: App) -> None:
-    """Add these commands."""
+    app.command(solve)
+    app.command(read)
+    poker.command(vnm)
+    poker.command(bluff)
+
+
+def solve(
+    game: SmallGame,
+    /,
+    *,
+    settings: Set = None,
+    objective: Objective = None,
+    ranges: bool = False,
+    steps: bool = False,
+    against: Path | None = None,
+    exact: Annotated[bool | None, Parameter(negative="--float")] = None,
+    export: list[Path] | None = None,
+    json: Json = False,
+    out: Out = None,
+) -> int:
+    """Solve a small two-player game exactly.
+
+    Parameters
+    ----------
+    ranges
+        Also find the range of each probability over all equilibria.
+    steps
+        Also show the normal form, dominance and pure equilibria. A report always has them.
+    against
+        A CSV file of strategies, like a report's strategy.csv. Adds the best response, and what they lose.
+    exact
+        Insist on fractions, or on floats. By default, fractions unless the game is large.
+    export
+        Write the game to this Gambit .efg or .nfg file before solving it. Repeatable.
+    """
+    from kibitz import solve as solver
+
+    out = destination(out, json=json)
+    with progress_bar() as progress:
+        loaded = solver.load_game(game, assignments("--set", settings), progress=progress)
+        for path in export or ():
+            solver.write_gambit(loaded, path)
+        solution = solver.solve(
+            loaded,
+            objective=objective,
+            exact=exact,
+            ranges=ranges,
+            steps=steps or out is not None,
+            against=against,
+            progress=progress,
+        )
+    return finish(solution, json=json, out=out)
+
+
+def read(
+    game: SmallGame,
+    /,
+    *,
+    opponent: str,
+    log: Path | None = None,
+    saw: list[str] | None = None,
+    hands: int | None = None,
+    any_play: bool = False,
+    settings: Set = None,
+    objective: Objective = None,
+    json: Json = False,
+    out: Out = None,
+) -> int:
+    """Estimate an opponent's strategy in a small game, and find the best response.
+
+    Parameters
+    ----------
+    opponent
+        Who is being read: 1, 2 or a player's name.
+    log
+        A CSV file of hands, with the columns mine, theirs and actions, and perhaps board and count.
+    saw
+        A frequency, such as "check=30%" or "2 v 1: raise call=27%" (my card v theirs). Repeatable.
+    hands
+        How many hands the frequencies come from. By default 100.
+    any_play
+        Do not assume that the opponent avoids dominated actions.
+    """
+    from kibitz.solve import read_opponent
+
+    out = destination(out, json=json)
+    frequencies = assignments("--saw", saw)
+    if len(frequencies) < len(saw or ()):
+        raise KibitzError("--saw gives two frequencies for the same play")
+    with progress_bar() as progress:
+        reading = read_opponent(
+            game,
+            opponent,
+            log=log,
+            frequencies=frequencies,
+            hands=hands,
+            sensible=not any_play,
+            settings=assignments("--set", settings),
+            objective=objective,
+            progress=progress,
+        )
+    return finish(reading, json=json, out=out)
+
+
+def vnm(
+    s: str,
+    r: str,
+    m: str,
+    n: str,
+    /,
+    *,
+    ranges: Annotated[bool | None, Parameter(negative="--no-ranges")] = None,
+    json: Json = False,
+    out: Out = None,
+) -> int:
+    """Solve VNM Poker. With S = 2, any of R, M and N may be a letter, and the answer is a formula.
+
+    Parameters
+    ----------
+    s
+        The number of card values.
+    r
+        The copies of each value.
+    m
+        The ante.
+    n
+        Ann's whole stake after a raise.
+    ranges
+        Find the range of each probability over all equilibria. By default, for S up to 26.
+    """
+    from kibitz.poker._vnm import is_letter, solve_vnm
+
+    out = destination(out, json=json)
+    if any(map(is_letter, (r, m, n))):
+        if s.strip() != "2":
+            raise KibitzError(f"formulas are derived only for S = 2, not {s}", hint="give R, M and N as numbers")
+        from kibitz.poker._vnm_formulas import derive_vnm
+
+        return finish(derive_vnm(r, m, n), json=json, out=out)
+    with progress_bar() as progress:
+        solution = solve_vnm(s, r, m, n, ranges=ranges, progress=progress)
+    return finish(solution, json=json, out=out)
+
+
+def bluff(
+    *sizes: str,
+    bet: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
+    pot: str | None = None,
+    nuts: str = "1/2",
+    fold_rate: str | None = None,
+    bluff_rate: str | None = None,
+    stack: str | None = None,
+    json: Json = False,
+    out: Out = None,
+) -> int:
+    """How often to bluff and to call on the river, for any bet size.
+
+    Parameters
+    ----------
+    sizes
+        Bets, as fractions of the pot (2/3, 0.75, 150%), or in chips with --pot. By default, seven usual sizes.
+    bet
+        Another way to give bets.
+    pot
+        The pot before the bet, in chips.
+    nuts
+        The share of the bettor's hands that cannot lose.
+    fold_rate
+        How often the opponent folds. Adds whether to bluff, and the profit.
+    bluff_rate
+        The share of the opponent's bets that are bluffs. Adds whether to call, and the profit.
+    stack
+        The most that can be bet. Adds the best size.
+    """
+    from kibitz.poker._bluff import bluff_chart
+
+    out = destination(out, json=json)
+    chart = bluff_chart(
+        [*sizes, *(bet or ())], pot=pot, nuts=nuts, fold_rate=fold_rate, bluff_rate=bluff_rate, stack=stack
+    )
+    return finish(chart, json=json, out=out)

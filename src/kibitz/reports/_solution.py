@@ -1,0 +1,175 @@
+"""The report of a solved game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from kibitz._core.files import csv_text
+from kibitz._core.text import counted
+from kibitz.reports import _classroom
+from kibitz.reports._charts import SERIES, data
+from kibitz.reports._classroom import Text, shortened
+from kibitz.reports._document import Block, Document, Figure, Paragraph, Section, Table, Tile, Tiles
+from kibitz.reports._terminal import Line
+from kibitz.solve._numbers import shown, with_decimal
+from kibitz.solve._solution import Situation, Solution
+from kibitz.solve._strategies import mixture
+
+TERMINAL_ROWS, PAGE_ROWS = 40, 1000
+TERMINAL_COLUMNS, PAGE_COLUMNS = 9, 100
+
+_MAX_BARS = 40
+_WORTH = (
+    "An action's worth is what its player expects from it against the equilibrium. "
+    "A player mixes only actions that are worth the same."
+)
+
+
+def summary(solution: Solution) -> Iterator[Line]:
+    yield solution.game.title or "Untitled game"
+    yield from verdict(solution)
+    for player in (0, 1):
+        yield from strategy_blocks(solution, player, TERMINAL_ROWS)
+    yield Paragraph(_WORTH)
+    if solution.steps:
+        yield Paragraph("")
+        yield from _classroom.normal_form_blocks(solution, solution.steps, TERMINAL_COLUMNS)
+        yield from _classroom.dominance_blocks(solution.steps, TERMINAL_COLUMNS)
+        yield from _classroom.equilibrium_blocks(solution.steps)
+    for response in solution.responses:
+        yield f"\nAgainst the given strategy of {solution.game.players[response.player]}"
+        yield from _classroom.response_blocks(response, solution.game.players, TERMINAL_ROWS)
+
+
+def verdict(solution: Solution) -> Iterator[Paragraph]:
+    yield from map(Paragraph, solution.notes)
+    yield Paragraph(f"Value to {solution.game.players[0]}: {with_decimal(solution.value)}")
+    yield Paragraph(f"Exploitability: {float(solution.exploitability):.2g}. {_proof(solution)}\n")
+
+
+def _proof(solution: Solution) -> str:
+    return "Certified by an exact best response." if solution.exact else "Solved in floats, and not certified."
+
+
+def strategy_blocks(solution: Solution, player: int, most_rows: int) -> list[Text]:
+    situations, name = solution.situations[player], solution.game.players[player]
+    if not situations:
+        return [Paragraph(f"{name} never moves.")]
+    numbers = {moves.label: k for k, moves in enumerate(solution.game.information_sets(player), 1)}
+    ranged = any(action.range for each in situations for action in each.actions)
+    if len(situations) > most_rows:
+        situations = tuple(sorted(situations, key=lambda each: -each.reach))
+        name += ", most frequent situations first"
+    rows = [[str(numbers[each.label]), *_cells(each)[: 4 + ranged]] for each in situations[:most_rows]]
+    header = ["", "Situation", "Arises", "Play", "Worth", "Over all equilibria"][: 5 + ranged]
+    unshown: list[list[str]] = [[]] * (len(situations) - len(rows))
+    return shortened(Table(header, rows + unshown, name, "rlrlll"[: len(header)]), most_rows)
+
+
+def _cells(situation: Situation) -> list[str]:
+    actions = situation.actions
+    worth = ", ".join(f"{a.name} {shown(a.value)}" for a in actions if a.value is not None)
+    loose = [
+        f"{a.name} {shown(a.range[0])} to {shown(a.range[1])}" for a in actions if a.range and a.range[0] != a.range[1]
+    ]
+    spans = ", ".join(loose[-1:] if len(actions) == 2 else loose) or ("unique" if actions[0].range else "never arises")
+    reach = f"{float(situation.reach):.1%}" if situation.reach else "never"
+    return [situation.label, reach, mixture((a.name, a.probability) for a in actions), worth or "-", spans]
+
+
+def document(solution: Solution, extra: Sequence[Section] = ()) -> Document:
+    from kibitz.reports._game_tree import tree_drawing
+
+    game, steps = solution.game, solution.steps
+    play: list[Block] = [*_bars(solution), Paragraph(_WORTH)]
+    play += [block for player in (0, 1) for block in strategy_blocks(solution, player, PAGE_ROWS)]
+    sections = [Section("", [_tiles(solution), *map(Paragraph, solution.notes)]), Section("The equilibrium", play)]
+    for response in solution.responses:
+        given = [[label, mixture(mix.items())] for label, mix in response.strategy.items()]
+        name = game.players[response.player]
+        blocks = shortened(Table(["Situation", "Play"], given, f"The strategy of {name}", "ll"), PAGE_ROWS)
+        sections.append(
+            Section(
+                f"Against the given strategy of {name}",
+                blocks + _classroom.response_blocks(response, game.players, PAGE_ROWS),
+            )
+        )
+    sections += [*extra, Section("The tree", [tree_drawing(solution)])]
+    files = {"strategy.csv": _strategy_csv(solution)}
+    if steps:
+        sections += [
+            Section("The normal form", _classroom.normal_form_blocks(solution, steps, PAGE_COLUMNS)),
+            Section("Dominance", _classroom.dominance_blocks(steps, PAGE_COLUMNS)),
+            Section("Pure and mixed strategies", _classroom.equilibrium_blocks(steps)),
+        ]
+        for stem, table in (("normal_form", steps.normal_form), ("reduced_form", steps.elimination.remaining)):
+            rows, columns = table.strategies
+            cells = ([row, *(table.payoff(i, j)[0] for j in range(len(columns)))] for i, row in enumerate(rows))
+            files[f"{stem}.csv"] = csv_text(["", *columns], cells)
+    return Document(game.title or "Untitled game", game.comment or " against ".join(game.players), sections, files)
+
+
+def _tiles(solution: Solution) -> Tiles:
+    value, sets = solution.value, sum(map(len, solution.situations))
+    fractional = isinstance(value, Fraction) and value.denominator > 1
+    detail = "" if not fractional else f"{float(value):.6g}" if shown(value) == str(value) else f"exactly {value}"
+    return Tiles(
+        [
+            Tile(
+                "Value",
+                shown(value),
+                detail,
+                f"What {solution.game.players[0]} expects from a game when both play well.",
+            ),
+            Tile("Exploitability", f"{float(solution.exploitability):.2g}", "", _proof(solution)),
+            Tile("Size", f"{len(solution.game.nodes):,}", "nodes", f"The players face {counted(sets, 'situation')}."),
+        ]
+    )
+
+
+def _bars(solution: Solution) -> Iterator[Figure]:
+    import altair as alt
+
+    names = list(
+        dict.fromkeys(a.name for side in solution.situations for each in side for a in each.actions if a.probability)
+    )
+    for player, situations in enumerate(solution.situations):
+        if not 0 < len(situations) <= _MAX_BARS or len(names) > len(SERIES):
+            continue
+        rows = [
+            {
+                "situation": each.label,
+                "action": a.name,
+                "share": float(a.probability),
+                "exactly": shown(a.probability),
+                "order": k,
+            }
+            for each in situations
+            for k, a in enumerate(each.actions)
+            if a.probability
+        ]
+        used = [name for name in names if any(row["action"] == name for row in rows)]
+        colours = alt.Scale(domain=used, range=[SERIES[names.index(name)] for name in used])
+        chart = (
+            alt.Chart(data(rows), height=alt.Step(24), width=360)
+            .mark_bar()
+            .encode(
+                x=alt.X("share:Q", title=None, axis=alt.Axis(format="%", tickCount=4), scale=alt.Scale(domain=[0, 1])),
+                y=alt.Y("situation:N", sort=None, title=None),
+                color=alt.Color("action:N", scale=colours, title=None),
+                order="order:Q",
+                tooltip=["situation:N", "action:N", "exactly:N"],
+            )
+        )
+        yield Figure(f"strategy-{player + 1}", solution.game.players[player], "How often each action is taken.", chart)
+
+
+def _strategy_csv(solution: Solution) -> str:
+    rows = (
+        [solution.game.players[player], each.label, a.name, a.probability, a.value, *(a.range or (None, None))]
+        for player, situations in enumerate(solution.situations)
+        for each in situations
+        for a in each.actions
+    )
+    return csv_text(["player", "situation", "action", "probability", "worth", "lowest", "highest"], rows)

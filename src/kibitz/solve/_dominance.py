@@ -1,0 +1,116 @@
+"""Dominance and pure equilibria in two-player tables, constant-sum or not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count, product
+from typing import Literal
+
+from kibitz.solve._exact_form import exact_form
+from kibitz.solve._games import Game, NormalForm, as_tree, require_two_players
+from kibitz.solve._normal_form import normal_form
+from kibitz.solve._optimal import exact_equilibrium
+from kibitz.solve._rational import fraction
+
+Kind = Literal["strict", "weak", "equal"]
+_Lines = dict[int, list[Fraction]]
+_Found = Iterator[tuple[int, dict[int, Fraction]]]
+
+
+@dataclass(frozen=True)
+class Removal:
+    """In a round, a player's ``strategy`` goes because the mixture ``by`` is always better, never worse, or equal."""
+
+    round: int
+    player: int
+    strategy: str
+    kind: Kind
+    by: dict[str, Fraction]
+
+
+@dataclass(frozen=True)
+class Elimination:
+    """The removals in order, and the table that is left."""
+
+    steps: tuple[Removal, ...]
+    remaining: NormalForm
+
+
+def eliminate_dominated(game: Game, *, weak: bool = True) -> Elimination:
+    """Remove dominated strategies round by round, both players' at once.
+
+    A round uses the first of these that applies: strict dominance; with ``weak``, weak dominance and then equal
+    payoffs; strict dominance by a mixture. Weak dominance keeps a constant-sum game's value but may lose equilibria.
+    """
+    require_two_players(game)
+    table = normal_form(game)
+    kept = [list(range(len(names))) for names in table.strategies]
+    steps: list[Removal] = []
+    for number in count(1):
+        lines = [
+            {i: [table.payoff(i, j)[0] for j in kept[1]] for i in kept[0]},
+            {j: [table.payoff(i, j)[1] for i in kept[0]] for j in kept[1]},
+        ]
+        kind, found = _next_round(lines, weak=weak)
+        if not found:
+            break
+        for player, strategy, by in found:
+            names = table.strategies[player]
+            kept[player].remove(strategy)
+            steps.append(Removal(number, player, names[strategy], kind, {names[k]: share for k, share in by.items()}))
+    strategies = tuple(tuple(names[k] for k in left) for names, left in zip(table.strategies, kept, strict=True))
+    cells = tuple(table.payoff(i, j) for j, i in product(kept[1], kept[0]))
+    return Elimination(tuple(steps), NormalForm(table.title, table.players, strategies, cells))
+
+
+def _next_round(lines: list[_Lines], *, weak: bool) -> tuple[Kind, list[tuple[int, int, dict[int, Fraction]]]]:
+    kinds: tuple[Kind, ...] = ("strict", "weak", "equal") if weak else ("strict",)
+    for kind in kinds:
+        if found := [(player, *each) for player in (0, 1) for each in _dominated(lines[player], kind)]:
+            return kind, found
+    return "strict", [(player, *each) for player in (0, 1) for each in _dominated_by_mixtures(lines[player])]
+
+
+def _dominated(lines: _Lines, kind: Kind) -> _Found:
+    def beats(better: int, worse: int) -> bool:
+        if lines[better] == lines[worse]:
+            return kind == "equal" and better < worse
+        pairs = zip(lines[better], lines[worse], strict=True)
+        return kind != "equal" and all(a > b if kind == "strict" else a >= b for a, b in pairs)
+
+    # Trying the richest first names a strategy that survives the round.
+    richest = sorted(lines, key=lambda strategy: -sum(lines[strategy]))
+    for strategy in lines:
+        if (better := next((other for other in richest if beats(other, strategy)), None)) is not None:
+            yield strategy, {better: Fraction(1)}
+
+
+def _dominated_by_mixtures(lines: _Lines) -> _Found:
+    """A mixture dominates a strategy when the game of their differences has a positive value."""
+    most = [max(column) for column in zip(*lines.values(), strict=True)]
+    for strategy, line in lines.items():
+        if any(payoff == best for payoff, best in zip(line, most, strict=True)):
+            continue
+        others = [other for other in lines if other != strategy]
+        gains = [lines[other][j] - line[j] for j in range(len(line)) for other in others]
+        names = tuple(map(str, others)), tuple(map(str, range(len(line))))
+        contest = NormalForm("", ("mixture", "opponent"), names, tuple((gain, -gain) for gain in gains))
+        solved = exact_equilibrium(exact_form(as_tree(contest)))
+        if solved.value > 0:
+            yield strategy, {k: fraction(share) for k, share in zip(others, solved.plans[0][1:], strict=True) if share}
+
+
+def pure_equilibria(game: Game) -> list[tuple[str, str]]:
+    """The pairs of strategies in the normal form of which each is a best response to the other."""
+    require_two_players(game)
+    table = normal_form(game)
+    rows, columns = (range(len(names)) for names in table.strategies)
+    best_in_column = [max(table.payoff(i, j)[0] for i in rows) for j in columns]
+    best_in_row = [max(table.payoff(i, j)[1] for j in columns) for i in rows]
+    return [
+        (table.strategies[0][i], table.strategies[1][j])
+        for i, j in product(rows, columns)
+        if table.payoff(i, j) == (best_in_column[j], best_in_row[i])
+    ]

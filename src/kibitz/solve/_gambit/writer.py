@@ -1,0 +1,91 @@
+"""Writing Gambit's files, in the forms that other programs read too."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from kibitz._core.errors import KibitzError
+from kibitz._core.files import StrPath, write_file
+from kibitz.solve._games import CHANCE, ExtensiveForm, Game, InformationSet, NormalForm, Payoffs, as_tree
+
+
+def write_gambit(game: Game, path: StrPath, *, outcomes: bool = False) -> None:
+    """Write an ``.efg`` or ``.nfg`` file, as the suffix says. A tree becomes its reduced normal form in an ``.nfg``.
+
+    With ``outcomes``, an ``.nfg`` is in the outcome version, which keeps the strategies' names but which OpenSpiel
+    does not read.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix == ".efg":
+        write_file(path, efg_text(as_tree(game)))
+    elif suffix == ".nfg":
+        from kibitz.solve._normal_form import normal_form
+
+        write_file(path, nfg_text(normal_form(game), outcomes=outcomes))
+    else:
+        raise KibitzError(f"cannot write {path}: a Gambit file's name ends in .efg or .nfg")
+
+
+def efg_text(tree: ExtensiveForm) -> str:
+    header = f"EFG 2 R {_quoted(tree.title)} {_braced(tree.players)}"
+    return "\n".join([header, _quoted(tree.comment), "", *_node_lines(tree), ""])
+
+
+def nfg_text(table: NormalForm, *, outcomes: bool = False) -> str:
+    lines = [f"NFG 1 R {_quoted(table.title)}"]
+    if outcomes:
+        numbers = {payoffs: number for number, payoffs in enumerate(dict.fromkeys(table.payoffs), 1)}
+        lines += [
+            _braced(table.players),
+            "",
+            "{",
+            *map(_braced, table.strategies),
+            "}",
+            _quoted(table.comment),
+            "",
+            "{",
+        ]
+        lines += [f'{{ "{number}" {_numbers(payoffs)} }}' for payoffs, number in numbers.items()]
+        lines += ["}", " ".join(str(numbers[payoffs]) for payoffs in table.payoffs)]
+    else:
+        lines.append(f"{_braced(table.players)} {{ {' '.join(str(len(names)) for names in table.strategies)} }}")
+        lines += [_quoted(table.comment)] if table.comment else []
+        lines += ["", *map(_numbers, table.payoffs)]
+    return "\n".join([*lines, ""])
+
+
+def _node_lines(tree: ExtensiveForm) -> Iterator[str]:
+    """Every node is described in full, since not all readers allow a repeated part to be left out."""
+    lines: dict[InformationSet | Payoffs, str] = {}
+    counts: defaultdict[int | None, int] = defaultdict(int)
+    for node in tree.nodes:
+        if (line := lines.get(node)) is None:
+            owner = node.player if isinstance(node, InformationSet) else None
+            counts[owner] += 1
+            line = lines[node] = _node_line(node, counts[owner])
+        yield line
+
+
+def _node_line(node: InformationSet | Payoffs, number: int) -> str:
+    if isinstance(node, tuple):
+        return f't "" {number} "{number}" {{ {_numbers(node)} }}'
+    if node.player != CHANCE:
+        return f'p "" {node.player + 1} {number} {_quoted(node.label)} {_braced(node.actions)} 0'
+    actions = " ".join(
+        f"{_quoted(name)} {weight}" for name, weight in zip(node.actions, node.probabilities, strict=True)
+    )
+    return f'c "" {number} {_quoted(node.label)} {{ {actions} }} 0'
+
+
+def _numbers(payoffs: Payoffs) -> str:
+    return " ".join(map(str, payoffs))
+
+
+def _braced(labels: Iterable[str]) -> str:
+    return f"{{ {' '.join(map(_quoted, labels))} }}"
+
+
+def _quoted(label: str) -> str:
+    return '"' + " ".join(label.split()).replace("\\", "\\\\").replace('"', '\\"') + '"'

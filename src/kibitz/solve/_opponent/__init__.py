@@ -1,0 +1,1 @@
+"""Estimating an opponent's strategy from hands in which some cards stay unseen."""

@@ -1,0 +1,169 @@
+"""Solving a game, from its source to its `Solution`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import count
+
+from kibitz._core.errors import KibitzError
+from kibitz._core.files import StrPath
+from kibitz._core.progress import Progress, silent
+from kibitz.solve._dominance import eliminate_dominated, pure_equilibria
+from kibitz.solve._exact_form import ExactForm, Weights, exact_form, float_matrix
+from kibitz.solve._games import Objective
+from kibitz.solve._lu import dot
+from kibitz.solve._normal_form import count_strategies, normal_form, to_mixed
+from kibitz.solve._optimal import Equilibrium, OptimalPlans, Span, exact_equilibrium
+from kibitz.solve._rational import fraction
+from kibitz.solve._response import Response, read_strategies, respond
+from kibitz.solve._sequence_form import Profile, equilibrium
+from kibitz.solve._simplex import TooSlowError
+from kibitz.solve._solution import Action, Situation, Solution, Steps
+from kibitz.solve._sources import Settings, Source, contest
+from kibitz.solve._strategies import Given, behaviour_of, named, player_index
+
+MAX_EXACT_SEQUENCES = 20_000
+MAX_EXACT_PAYOFFS = 100_000
+MAX_STEPS_CELLS = 5_000
+
+
+def solve(
+    game: Source,
+    *,
+    settings: Settings | None = None,
+    objective: Objective | None = None,
+    exact: bool | None = None,
+    ranges: bool = False,
+    steps: bool = False,
+    against: StrPath | Mapping[int | str, Given] | None = None,
+    progress: Progress = silent,
+) -> Solution:
+    """An equilibrium of a two-player constant-sum game with perfect recall.
+
+    ``game`` is a built-in name, the path of a rule file or a Gambit file, or a game already loaded; ``settings``
+    override a rule file's declarations. The ``objective`` is the score, the margin or winning. By default it is the
+    score, or the margin where a rule file's scores have no constant sum.
+
+    ``exact`` chooses fractions or floats; by default, fractions unless the game is large. ``ranges`` bounds each
+    probability over all equilibria. ``steps`` adds the normal form and its analysis, if that is small. ``against``
+    is a CSV file of strategies, or strategies by player, and gets a best response to each; situations that a
+    strategy leaves out are played as in the equilibrium.
+    """
+    tree, objective, notes = contest(game, settings, objective, progress)
+    form = exact_form(tree)
+    if isinstance(against, str | os.PathLike):
+        given = read_strategies(against, form)
+    else:
+        given = {player_index(tree, player): strategy for player, strategy in (against or {}).items()}
+    needs_exact = ranges or bool(given)
+    if exact is False and needs_exact:
+        raise KibitzError("ranges and best responses need an exact solution, not one in floats")
+    solved = _try_exactly(form, insist=bool(exact) or needs_exact, notes=notes) if exact is not False else None
+    if solved is None:
+        profile = equilibrium(form.in_floats())
+        situations = _float_situations(form, profile, 0), _float_situations(form, profile, 1)
+        return Solution(tree, objective, False, profile.value, profile.exploitability, situations, notes=tuple(notes))
+    spans = _ranges(form, solved, progress) if ranges else ({}, {})
+    situations = _exact_situations(form, solved, 0, spans[0]), _exact_situations(form, solved, 1, spans[1])
+    solution = Solution(tree, objective, True, fraction(solved.value), Fraction(0), situations)
+    responses = tuple(_response(form, solved, player, strategy) for player, strategy in sorted(given.items()))
+    by_hand = _steps(form, solved, notes) if steps else None
+    return replace(solution, steps=by_hand, responses=responses, notes=tuple(notes))
+
+
+def best_response(game: Source, player: int | str, strategy: Given) -> Response:
+    """The best reply to a player's behaviour strategy, and what that strategy loses. See `solve` for the arguments."""
+    return solve(game, against={player: strategy}).responses[0]
+
+
+def _try_exactly(form: ExactForm, *, insist: bool, notes: list[str]) -> Equilibrium | None:
+    sequences, payoffs = sum(player.size for player in form.players), sum(map(len, form.payoffs[0]))
+    if not insist and (sequences > MAX_EXACT_SEQUENCES or payoffs > MAX_EXACT_PAYOFFS):
+        notes.append("The game is large, so it was solved in floats. Ask for an exact solution to get fractions.")
+        return None
+    with too_slow_refused() if insist else suppress(TooSlowError):
+        return exact_equilibrium(form)
+    notes.append("An exact solution would take too long, so this one is in floats and is not certified.")
+    return None
+
+
+@contextmanager
+def too_slow_refused() -> Iterator[None]:
+    """For work that floats cannot stand in for."""
+    try:
+        yield
+    except TooSlowError:
+        raise KibitzError(
+            "an exact solution of this game would take too long",
+            hint="its payoffs or probabilities differ enormously in size; it can still be solved in floats",
+        ) from None
+
+
+def _ranges(form: ExactForm, solved: Equilibrium, progress: Progress) -> tuple[dict[int, Span], dict[int, Span]]:
+    done, total = count(1), sum(len(player.choices) for player in form.players)
+
+    def of(player: int) -> dict[int, Span]:
+        return OptimalPlans(form, player, solved.value).ranges(solved, lambda: progress("Ranges", next(done), total))
+
+    with too_slow_refused():
+        return of(0), of(1)
+
+
+def _response(form: ExactForm, solved: Equilibrium, player: int, strategy: Given) -> Response:
+    behaviour: Weights = behaviour_of(form.players[player], strategy, solved.behaviours[player])
+    return respond(form, player, behaviour, solved.behaviours[1 - player])
+
+
+def _steps(form: ExactForm, solved: Equilibrium, notes: list[str]) -> Steps | None:
+    if count_strategies(form.players[0]) * count_strategies(form.players[1]) > MAX_STEPS_CELLS:
+        notes.append(f"The normal form has more than {MAX_STEPS_CELLS:,} cells, so it is not shown.")
+        return None
+    table = normal_form(form.tree)
+    first, second = (to_mixed(form.tree, p, named(form.players[p], solved.behaviours[p])) for p in (0, 1))
+    return Steps(table, eliminate_dominated(table), tuple(pure_equilibria(table)), (first, second))
+
+
+def _exact_situations(
+    form: ExactForm, solved: Equilibrium, player: int, spans: dict[int, Span]
+) -> tuple[Situation, ...]:
+    behaviour, values = solved.behaviours[player], solved.action_values[player]
+    total, situations = form.total if player else 0, []
+    for choice in form.players[player]:
+        arrival = dot(choice.arrivals, solved.plans[1 - player])
+        actions = tuple(
+            Action(
+                name,
+                fraction(behaviour[s]),
+                fraction(values[s] / arrival) + total if arrival else None,
+                (fraction(spans[s][0]), fraction(spans[s][1])) if s in spans else None,
+            )
+            for name, s in zip(choice.moves.actions, choice.sequences, strict=True)
+        )
+        situations.append(
+            Situation(choice.moves.label, fraction(arrival * solved.plans[player][choice.parent]), actions)
+        )
+    return tuple(situations)
+
+
+def _float_situations(form: ExactForm, profile: Profile, player: int) -> tuple[Situation, ...]:
+    behaviour, plan, values = (
+        each[player].tolist() for each in (profile.behaviours, profile.plans, profile.action_values)
+    )
+    total, choices = float(form.total) if player else 0.0, list(form.players[player])
+    opposing = profile.plans[1 - player]
+    arrivals = (float_matrix([choice.arrivals for choice in choices], len(opposing)) @ opposing).tolist()
+    return tuple(
+        Situation(
+            choice.moves.label,
+            arrival * plan[choice.parent],
+            tuple(
+                Action(name, behaviour[s], values[s] / arrival + total if arrival else None)
+                for name, s in zip(choice.moves.actions, choice.sequences, strict=True)
+            ),
+        )
+        for choice, arrival in zip(choices, arrivals, strict=True)
+    )

@@ -1,0 +1,71 @@
+"""Where games come from: built-in names, rule files and Gambit files."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import get_args
+
+from kibitz._core.errors import KibitzError
+from kibitz._core.files import StrPath
+from kibitz._core.progress import Progress, silent
+from kibitz.solve._gambit.reader import read_gambit
+from kibitz.solve._games import (
+    ExtensiveForm,
+    Game,
+    NormalForm,
+    Objective,
+    as_tree,
+    played_for,
+    require_two_players,
+    totals,
+)
+
+Source = StrPath | Game
+Settings = Mapping[str, int | str]
+
+_MEANINGS = {
+    "margin": "the margin: each player's score less the other's",
+    "win": "winning: a win counts 1, a tie 1/2 and a loss 0",
+}
+
+
+def load_game(game: Source, settings: Settings | None = None, *, progress: Progress = silent) -> Game:
+    """The tree of a built-in game or a rule file, or the tree or table in a Gambit file."""
+    if not _has_rules(game):
+        if settings:
+            raise KibitzError(f"cannot set {next(iter(settings))}: only rule files have declarations")
+        return game if isinstance(game, Game) else read_gambit(game)
+    from kibitz.solve._from_rules.builder import build_tree
+
+    assert not isinstance(game, Game)
+    return build_tree(game, settings, progress)
+
+
+def contest(
+    game: Source, settings: Settings | None, objective: Objective | None, progress: Progress
+) -> tuple[ExtensiveForm, Objective, list[str]]:
+    """The two-player tree with the payoffs that are played for, the objective, and a note if it is not the score."""
+    if objective not in (None, *get_args(Objective)):
+        raise KibitzError(f"the objective must be score, margin or win, not {objective!r}")
+    loaded = load_game(game, settings, progress=progress)
+    require_two_players(loaded)
+    tree = as_tree(loaded)
+    if objective is None and tree.from_rules and len(totals(tree)) > 1:
+        note = f"The scores have no constant sum, so the game is played for {_MEANINGS['margin']}."
+        return played_for(tree, "margin"), "margin", [note]
+    if objective is None or objective == "score":
+        return tree, "score", []
+    return played_for(tree, objective), objective, [f"The game is played for {_MEANINGS[objective]}."]
+
+
+def _has_rules(game: Source) -> bool:
+    if isinstance(game, ExtensiveForm | NormalForm) or Path(game).suffix.lower() in (".efg", ".nfg"):
+        return False
+    with suppress(OSError, ValueError):
+        if Path(game).is_file():
+            with Path(game).open("rb") as file:
+                return file.read(200).removeprefix(codecs.BOM_UTF8).lstrip()[:3].upper() not in (b"EFG", b"NFG")
+    return True

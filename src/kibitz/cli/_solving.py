@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 
 from kibitz._core.errors import KibitzError
 from kibitz.cli._console import destination, finish, progress_bar
-from kibitz.cli._flags import Json, Out, Set, assignments
+from kibitz.cli._flags import Json, Out, SeatsFrom, Set, assignments
 
 SmallGame = Annotated[str, Parameter(help="A built-in game, a rule file, or a Gambit .efg or .nfg file.")]
 Objective = Annotated[
@@ -36,6 +36,8 @@ def solve(
     against: Path | None = None,
     exact: Annotated[bool | None, Parameter(negative="--float")] = None,
     export: list[Path] | None = None,
+    max_nodes: int | None = None,
+    seats_from: SeatsFrom = None,
     json: Json = False,
     out: Out = None,
 ) -> int:
@@ -53,12 +55,16 @@ def solve(
         Insist on fractions, or on floats. By default, fractions unless the game is large.
     export
         Write the game to this Gambit .efg or .nfg file before solving it. Repeatable.
+    max_nodes
+        The largest tree to build from a rule file. By default 300,000 nodes.
     """
     from kibitz import solve as solver
 
     out = destination(out, json=json)
     with progress_bar() as progress:
-        loaded = solver.load_game(game, assignments("--set", settings), progress=progress)
+        loaded = solver.load_game(
+            game, assignments("--set", settings), seats_from=seats_from, max_nodes=max_nodes, progress=progress
+        )
         for path in export or ():
             solver.write_gambit(loaded, path)
         solution = solver.solve(

@@ -7,7 +7,7 @@ or raises her stake to n. Beth then folds, or calls for a showdown. The higher c
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 
@@ -113,7 +113,7 @@ def solve_vnm(
     tree = _tree(size, each, low, high)
     solution = solve(tree, exact=True, ranges=ranges, steps=size <= 4, progress=progress)
     totals = (_total(solution, 0), _total(solution, 1)) if ranges else (None, None)
-    return VnmSolution(size, each, low, high, _by_card(solution), *totals)
+    return VnmSolution(size, each, low, high, solution, *totals)
 
 
 def is_letter(value: Typed) -> bool:
@@ -146,6 +146,7 @@ def stakes(ante: Typed, stake: Typed) -> tuple[Fraction, Fraction]:
 
 def _tree(values: int, copies: int, ante: Fraction, stake: Fraction) -> ExtensiveForm:
     cards = range(1, values + 1)
+    anns = {card: InformationSet(0, str(card), ("check", "raise")) for card in cards}
     beths = {card: InformationSet(1, f"{card}: raise", ("fold", "call")) for card in cards}
     by_lead = {lead: [(won, -won) for won in winnings(lead, 0, ante, stake)] for lead in (-1, 0, 1)}
     first = InformationSet(CHANCE, "Ann's card", tuple(map(str, cards)), (Fraction(1, values),) * values, 0)
@@ -155,11 +156,15 @@ def _tree(values: int, copies: int, ante: Fraction, stake: Fraction) -> Extensiv
         nodes.append(
             InformationSet(CHANCE, f"Beth's card after {ann}", tuple(map(str, chances)), tuple(chances.values()), 1)
         )
-        anns = InformationSet(0, str(ann), ("check", "raise"))
         for beth in chances:
             check, fold, call = by_lead[(ann > beth) - (ann < beth)]
-            nodes += [anns, check, beths[beth], fold, call]
-    return ExtensiveForm(f"VNM Poker({values}, {copies}, {ante}, {stake})", ("Ann", "Beth"), tuple(nodes))
+            nodes += [anns[ann], check, beths[beth], fold, call]
+    return ExtensiveForm(
+        f"VNM Poker({values}, {copies}, {ante}, {stake})",
+        ("Ann", "Beth"),
+        tuple(nodes),
+        order=(*anns.values(), *beths.values()),
+    )
 
 
 def _total(solution: Solution, player: int) -> tuple[Fraction, Fraction]:
@@ -168,9 +173,3 @@ def _total(solution: Solution, player: int) -> tuple[Fraction, Fraction]:
     with too_slow_refused():
         low, high = OptimalPlans(form, player, rational(Fraction(solution.value))).span(second_actions)
     return fraction(low), fraction(high)
-
-
-def _by_card(solution: Solution) -> Solution:
-    """With one copy of each card, the tree meets Beth's 2 before her 1."""
-    anns, beths = solution.situations
-    return replace(solution, situations=(anns, tuple(sorted(beths, key=lambda each: int(each.label.split(":")[0])))))

@@ -175,7 +175,7 @@ def _normal_form() -> FormulaTable:
 
 
 def _never_negative(expression: Expression, least_stake: Expression = _ANTE) -> bool:
-    """A proof for every r >= 2 and n >= ``least_stake``: write each as its bound plus something that is not negative."""
+    """A proof for every r >= 2 and n >= ``least_stake``: write each as its bound plus a non-negative term."""
     more_copies, more_stake = sympy.symbols("a b", nonnegative=True)
     shifted = expression.subs(_STAKE, least_stake + more_stake).subs(_COPIES, 2 + more_copies)
     return bool(sympy.factor(shifted).is_nonnegative)

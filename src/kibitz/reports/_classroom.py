@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from kibitz._core.text import counted, listed
@@ -15,6 +17,8 @@ from kibitz.solve._solution import Solution, Steps
 from kibitz.solve._strategies import mixture
 
 Text = Paragraph | Table
+
+THE_REST = "The rest are in the JSON, and in the folder that --out writes."
 
 _RELATIONS = {"strict": "always worse than", "weak": "never better than", "equal": "the same as"}
 _MAX_LISTED = 24
@@ -58,11 +62,24 @@ def removals_table(removals: Iterable[Removal], players: Sequence[str]) -> Table
     return Table(["Round", "Player", "Drops", "Which is"], rows, "Dominated strategies", "rlll")
 
 
-def dominance_blocks(steps: Steps, widest: int) -> list[Text]:
+def dominance_blocks(steps: Steps, widest: int, most_rows: int) -> list[Text]:
     removals, left = steps.elimination.steps, steps.elimination.remaining
     if not removals:
         return [Paragraph("No strategy is dominated.")]
-    return [removals_table(removals, left.players), payoff_table(left, "What is left", widest)]
+    table = removals_table(removals, left.players)
+    if len(table.rows) > most_rows:
+        counts = Counter((step.round, step.player, step.kind) for step in removals)
+        rows = [
+            [
+                str(number),
+                left.players[player],
+                counted(count, "strategy", "strategies"),
+                f"{_RELATIONS[kind]} another ({kind})",
+            ]
+            for (number, player, kind), count in counts.items()
+        ]
+        table = replace(table, rows=rows)
+    return [table, payoff_table(left, "What is left", widest)]
 
 
 def equilibrium_blocks(steps: Steps) -> list[Text]:
@@ -96,5 +113,5 @@ def response_blocks(response: Response, players: Sequence[str], most_rows: int) 
 def shortened(table: Table, most_rows: int) -> list[Text]:
     if len(table.rows) <= most_rows:
         return [table]
-    note = f"{len(table.rows) - most_rows:,} more rows are in the JSON, and in the folder that --out writes."
-    return [Table(table.header, table.rows[:most_rows], table.caption, table.align), Paragraph(note)]
+    note = f"{most_rows:,} of {len(table.rows):,} rows are shown. {THE_REST}"
+    return [replace(table, rows=table.rows[:most_rows]), Paragraph(note)]

@@ -27,15 +27,13 @@ def tree_drawing(solution: Solution) -> Block:
     for parent, _ in edges:
         depths.append(depths[parent] + 1 if depths else 0)
     if not 0 < max(depths, default=0) <= MAX_DEPTH:
-        return Paragraph(
-            f"Trees of 2 to {MAX_NODES} nodes and up to {MAX_DEPTH} moves are drawn; this has {len(tree.nodes):,} nodes."
-        )
+        return Paragraph(f"Only trees of 2 to {MAX_NODES} nodes and at most {MAX_DEPTH} moves are drawn.")
     xs = [20 + depth * (WIDE - 90) / max(depths) for depth in depths]
     ys = _heights(tree, edges)
     lines, labels = _branches(solution, edges, xs, ys)
     moves, endings, links = _nodes(tree, xs, ys)
     height = max(ys) + _ROW
-    place = {
+    place: dict[str, Any] = {
         "x": alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, WIDE], nice=False)),
         "y": alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[height, 0], nice=False)),
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from kibitz._core.files import csv_text
 from kibitz._core.text import counted
@@ -98,7 +99,7 @@ def _chart(reading: OpponentReading) -> Figure:
         spans.append({"action": name, "share": each.low, "high": each.high})
         points.append({"action": name, "share": float(optimal[label][action]), "kind": "An equilibrium"})
         points.append({"action": name, "share": each.mean, "kind": "Estimate"})
-    place = {
+    place: dict[str, Any] = {
         "x": alt.X(
             "share:Q",
             title="Probability",

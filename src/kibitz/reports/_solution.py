@@ -19,6 +19,7 @@ from kibitz.solve._strategies import mixture
 TERMINAL_ROWS, PAGE_ROWS = 40, 1000
 TERMINAL_COLUMNS, PAGE_COLUMNS = 9, 100
 
+_TERMINAL_SITUATIONS, _ROWS_EACH = 16, 4
 _MAX_BARS = 40
 _WORTH = (
     "An action's worth is what its player expects from it against the equilibrium. "
@@ -30,12 +31,12 @@ def summary(solution: Solution) -> Iterator[Line]:
     yield solution.game.title or "Untitled game"
     yield from verdict(solution)
     for player in (0, 1):
-        yield from strategy_blocks(solution, player, TERMINAL_ROWS)
+        yield from strategy_blocks(solution, player, _TERMINAL_SITUATIONS)
     yield Paragraph(_WORTH)
     if solution.steps:
         yield Paragraph("")
         yield from _classroom.normal_form_blocks(solution, solution.steps, TERMINAL_COLUMNS)
-        yield from _classroom.dominance_blocks(solution.steps, TERMINAL_COLUMNS)
+        yield from _classroom.dominance_blocks(solution.steps, TERMINAL_COLUMNS, _TERMINAL_SITUATIONS)
         yield from _classroom.equilibrium_blocks(solution.steps)
     for response in solution.responses:
         yield f"\nAgainst the given strategy of {solution.game.players[response.player]}"
@@ -52,30 +53,34 @@ def _proof(solution: Solution) -> str:
     return "Certified by an exact best response." if solution.exact else "Solved in floats, and not certified."
 
 
-def strategy_blocks(solution: Solution, player: int, most_rows: int) -> list[Text]:
+def strategy_blocks(solution: Solution, player: int, most_situations: int) -> list[Text]:
     situations, name = solution.situations[player], solution.game.players[player]
     if not situations:
         return [Paragraph(f"{name} never moves.")]
-    numbers = {moves.label: k for k, moves in enumerate(solution.game.information_sets(player), 1)}
-    ranged = any(action.range for each in situations for action in each.actions)
-    if len(situations) > most_rows:
-        situations = tuple(sorted(situations, key=lambda each: -each.reach))
-        name += ", most frequent situations first"
-    rows = [[str(numbers[each.label]), *_cells(each)[: 4 + ranged]] for each in situations[:most_rows]]
-    header = ["", "Situation", "Arises", "Play", "Worth", "Over all equilibria"][: 5 + ranged]
-    unshown: list[list[str]] = [[]] * (len(situations) - len(rows))
-    return shortened(Table(header, rows + unshown, name, "rlrlll"[: len(header)]), most_rows)
+    numbered = list(enumerate(situations, 1))
+    if len(numbered) > most_situations:
+        numbered = sorted(sorted(numbered, key=lambda each: -each[1].reach)[:most_situations], key=lambda each: each[0])
+        name += f": the {most_situations:,} most frequent of {len(situations):,} situations"
+    width = 6 + any(action.range for each in situations for action in each.actions)
+    rows = [row[:width] for number, each in numbered for row in _rows(number, each)]
+    header = ["", "Situation", "Arises", "Action", "Probability", "Worth", "All equilibria"][:width]
+    blocks = shortened(Table(header, rows, name, "rlrlrrl"[:width]), _ROWS_EACH * most_situations)
+    return blocks + [Paragraph(_classroom.THE_REST + "\n")] * (len(blocks) == 1 and len(numbered) < len(situations))
 
 
-def _cells(situation: Situation) -> list[str]:
-    actions = situation.actions
-    worth = ", ".join(f"{a.name} {shown(a.value)}" for a in actions if a.value is not None)
-    loose = [
-        f"{a.name} {shown(a.range[0])} to {shown(a.range[1])}" for a in actions if a.range and a.range[0] != a.range[1]
-    ]
-    spans = ", ".join(loose[-1:] if len(actions) == 2 else loose) or ("unique" if actions[0].range else "never arises")
-    reach = f"{float(situation.reach):.1%}" if situation.reach else "never"
-    return [situation.label, reach, mixture((a.name, a.probability) for a in actions), worth or "-", spans]
+def _rows(number: int, situation: Situation) -> Iterator[list[str]]:
+    lead = [str(number), situation.label, f"{float(situation.reach):.1%}" if situation.reach else "never"]
+    for action in situation.actions:
+        ends = dict.fromkeys(action.range or ())
+        span = " to ".join(map(shown, ends)) or "never arises"
+        yield [
+            *lead,
+            action.name,
+            shown(action.probability),
+            "-" if action.value is None else shown(action.value),
+            span,
+        ]
+        lead = ["", "", ""]
 
 
 def document(solution: Solution, extra: Sequence[Section] = ()) -> Document:
@@ -100,7 +105,7 @@ def document(solution: Solution, extra: Sequence[Section] = ()) -> Document:
     if steps:
         sections += [
             Section("The normal form", _classroom.normal_form_blocks(solution, steps, PAGE_COLUMNS)),
-            Section("Dominance", _classroom.dominance_blocks(steps, PAGE_COLUMNS)),
+            Section("Dominance", _classroom.dominance_blocks(steps, PAGE_COLUMNS, PAGE_ROWS)),
             Section("Pure and mixed strategies", _classroom.equilibrium_blocks(steps)),
         ]
         for stem, table in (("normal_form", steps.normal_form), ("reduced_form", steps.elimination.remaining)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from kibitz.poker._vnm import VnmSolution
 from kibitz.reports import _classroom, _solution
@@ -32,7 +33,7 @@ def summary(game: VnmSolution) -> Iterator[Line]:
     if game.values == 2 and solution.steps:
         yield Paragraph("")
         yield from _classroom.normal_form_blocks(solution, solution.steps, 4)
-        yield from _classroom.dominance_blocks(solution.steps, 4)
+        yield from _classroom.dominance_blocks(solution.steps, 4, _MAX_ROWS)
         yield from _classroom.equilibrium_blocks(solution.steps)
 
 
@@ -52,7 +53,8 @@ def _totals(game: VnmSolution) -> Iterator[Paragraph]:
         if total and any(span[0] != span[1] for each in situations if (span := each.actions[1].range)):
             amount = " to ".join(map(shown, dict.fromkeys(total)))
             yield Paragraph(
-                f"{name} has many optimal strategies. Their ranges cannot be combined freely: her probabilities sum to {amount}."
+                f"{name} has many optimal strategies. The ranges cannot be combined freely: "
+                f"her probabilities sum to {amount}."
             )
 
 
@@ -97,7 +99,7 @@ def _entry(table: NormalForm, row: str, column: str) -> float:
 def _lines(ends: dict[str, tuple[float, float]], axis: str, optimum: float, value: float) -> object:
     import altair as alt
 
-    place = {
+    place: dict[str, Any] = {
         "x": alt.X("x:Q", title=axis, axis=alt.Axis(tickCount=5)),
         "y": alt.Y("y:Q", title="Ann's payoff", axis=alt.Axis(tickCount=6)),
     }
@@ -107,7 +109,7 @@ def _lines(ends: dict[str, tuple[float, float]], axis: str, optimum: float, valu
     return alt.layer(
         alt.Chart(data(rows)).mark_line(strokeWidth=2.5).encode(**place, color=colour),
         point.mark_circle(size=90, color=INK, opacity=1),
-        point.mark_text(dy=-18, color=INK, fontSize=12, align="right" if optimum > 0.9 else "center").encode(
+        point.mark_text(dy=-32, color=INK, fontSize=12, align="right" if optimum > 0.9 else "center").encode(
             text="text:N"
         ),
     )

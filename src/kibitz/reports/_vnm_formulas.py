@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import sympy
 
@@ -137,7 +138,7 @@ def _contours(contour: ContourMap) -> Figure:
     ]
     labels = [{"r": line[-1][0], "ratio": line[-1][1], "text": f"{level:g}"} for level, line in contour.lines]
     edge = [{"r": r, "ratio": ratio} for r, ratio in contour.threshold]
-    place = {
+    place: dict[str, Any] = {
         "x": alt.X(
             "r:Q",
             title="r: copies of each card",

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate
 
 from scipy import sparse
 
@@ -20,36 +21,38 @@ Weights = list[Rational]
 """A behaviour, a plan or action values."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Choice:
-    """An information set, the sequence before it, and its own sequences.
+    """An information set, its own sequences, and the sequence before it.
 
     ``arrivals`` has, for each of the opponent's sequences, chance's probability of the nodes that it leads to.
     """
 
     moves: InformationSet
-    parent: int
     sequences: range
+    parent: int = 0
     arrivals: Vector = field(default_factory=dict)
 
 
 class Decisions:
     """One player's information sets, each after the one that leads to it."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, sets: Sequence[InformationSet]) -> None:
+        *starts, self.size = accumulate((len(moves.actions) for moves in sets), initial=1)
         self.name = name
-        self.choices: dict[InformationSet, Choice] = {}
-        self.size = 1
+        self.choices = {
+            moves: Choice(moves, range(start, start + len(moves.actions)))
+            for moves, start in zip(sets, starts, strict=True)
+        }
 
     def __iter__(self) -> Iterator[Choice]:
         return iter(self.choices.values())
 
     def reach(self, moves: InformationSet, parent: int) -> Choice:
         """Note that the sequence ``parent`` leads to a node of ``moves``."""
-        choice = self.choices.get(moves)
-        if choice is None:
-            choice = self.choices[moves] = Choice(moves, parent, range(self.size, self.size + len(moves.actions)))
-            self.size = choice.sequences.stop
+        choice = self.choices[moves]
+        if not choice.arrivals:
+            choice.parent = parent
         elif choice.parent != parent:
             raise KibitzError(
                 f"this game has imperfect recall: at {moves.label!r}, {self.name} has forgotten an earlier move",
@@ -137,7 +140,10 @@ def exact_form(tree: ExtensiveForm) -> ExactForm:
             hint="the objective 'margin' or 'win' turns it into a contest, which is another game and can be solved",
         )
     players, sums = sum_endings(tree, 0)
-    payoffs: tuple[list[Vector], list[Vector]] = tuple([{} for _ in range(p.size)] for p in players)  # type: ignore[assignment]
+    payoffs: tuple[list[Vector], list[Vector]] = (
+        [{} for _ in range(players[0].size)],
+        [{} for _ in range(players[1].size)],
+    )
     for (first, second), amount in sums.items():
         if amount:
             payoffs[0][first][second], payoffs[1][second][first] = amount, -amount
@@ -148,7 +154,7 @@ def sum_endings(
     tree: ExtensiveForm, player: int
 ) -> tuple[tuple[Decisions, Decisions], dict[tuple[int, int], Rational]]:
     """Both players' decisions, and one player's payoffs times their chances, summed by the last two sequences."""
-    players = Decisions(tree.players[0]), Decisions(tree.players[1])
+    players = Decisions(tree.players[0], tree.information_sets(0)), Decisions(tree.players[1], tree.information_sets(1))
     amounts = {id(payoffs): rational(payoffs[player]) for payoffs in endings(tree)}
     sums: dict[tuple[int, int], Rational] = {}
     pending = [(0, 0, ONE)]

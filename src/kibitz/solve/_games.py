@@ -36,7 +36,8 @@ class InformationSet:
 class ExtensiveForm:
     """A game tree. ``nodes`` is in prefix order: a move is its information set, and an ending is its payoffs.
 
-    In a tree made ``from_rules`` the payoffs are scores, which the players are taken to compare.
+    In a tree made ``from_rules`` the payoffs are scores, which the players are taken to compare. ``order`` may
+    list the players' information sets as a reader would want them, each after those that lead to it.
     """
 
     title: str
@@ -44,10 +45,13 @@ class ExtensiveForm:
     nodes: tuple[InformationSet | Payoffs, ...] = field(repr=False)
     comment: str = ""
     from_rules: bool = False
+    order: tuple[InformationSet, ...] = field(default=(), repr=False)
 
     def information_sets(self, player: int) -> list[InformationSet]:
-        """A player's information sets, in order of first appearance."""
-        moves = (node for node in self.nodes if isinstance(node, InformationSet) and node.player == player)
+        """A player's information sets: in ``order``, or else as they first appear."""
+        moves = (
+            node for node in self.order or self.nodes if isinstance(node, InformationSet) and node.player == player
+        )
         return list(dict.fromkeys(moves))
 
     def edges(self) -> Iterator[tuple[int, int]]:

@@ -16,7 +16,7 @@ Typed = Fraction | int | float | str
 _NUMBER = re.compile(r"[-+]?(?:\d+/0*[1-9]\d*|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?0*\d{1,2})?)", re.ASCII)
 _MAX_DIGITS = 150
 _MAX_ROUNDING = Fraction(2, 100)
-_MAX_SHOWN_DENOMINATOR = 99_999
+_MAX_SHOWN_DENOMINATOR = 9_999
 
 
 def parse(text: str) -> Fraction | None:
@@ -61,7 +61,7 @@ def shown(number: Number) -> str:
     """A fraction while it is short enough to read, and otherwise a decimal."""
     if isinstance(number, Fraction) and number.denominator <= _MAX_SHOWN_DENOMINATOR:
         return str(number)
-    return f"{float(number) + 0.0:.6g}"
+    return f"{float(number) + 0.0:.{4 if abs(number) < 10 else 7}g}"
 
 
 def with_decimal(number: Number) -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
-from kibitz._core.errors import KibitzError
+from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
 from kibitz.solve._gambit.reader import read_gambit
@@ -32,16 +32,29 @@ _MEANINGS = {
 }
 
 
-def load_game(game: Source, settings: Settings | None = None, *, progress: Progress = silent) -> Game:
-    """The tree of a built-in game or a rule file, or the tree or table in a Gambit file."""
-    if not _has_rules(game):
+def load_game(
+    game: Source,
+    settings: Settings | None = None,
+    *,
+    seats_from: int | None = None,
+    max_nodes: int | None = None,
+    progress: Progress = silent,
+) -> Game:
+    """The tree of a built-in game or a rule file, or the tree or table in a Gambit file.
+
+    For a rule file, ``settings`` override its declarations, ``seats_from`` is the number of its first seat where it
+    does not show that, and ``max_nodes`` replaces the limit of 300,000 nodes.
+    """
+    if isinstance(game, ExtensiveForm | NormalForm) or _is_gambits(Path(game)):
         if settings:
             raise KibitzError(f"cannot set {next(iter(settings))}: only rule files have declarations")
-        return game if isinstance(game, Game) else read_gambit(game)
-    from kibitz.solve._from_rules.builder import build_tree
+        return game if isinstance(game, ExtensiveForm | NormalForm) else read_gambit(game)
+    from kibitz.rules._library import load
+    from kibitz.solve._from_rules.builder import MAX_NODES, build
 
-    assert not isinstance(game, Game)
-    return build_tree(game, settings, progress)
+    max_nodes = MAX_NODES if max_nodes is None else max_nodes
+    require_range("the limit on nodes", max_nodes, 1, 100 * MAX_NODES)
+    return build(load(game, settings, seats_from), max_nodes, progress).tree
 
 
 def contest(
@@ -61,11 +74,10 @@ def contest(
     return played_for(tree, objective), objective, [f"The game is played for {_MEANINGS[objective]}."]
 
 
-def _has_rules(game: Source) -> bool:
-    if isinstance(game, ExtensiveForm | NormalForm) or Path(game).suffix.lower() in (".efg", ".nfg"):
-        return False
+def _is_gambits(path: Path) -> bool:
     with suppress(OSError, ValueError):
-        if Path(game).is_file():
-            with Path(game).open("rb") as file:
-                return file.read(200).removeprefix(codecs.BOM_UTF8).lstrip()[:3].upper() not in (b"EFG", b"NFG")
-    return True
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(200).removeprefix(codecs.BOM_UTF8).lstrip()[:3].upper() in (b"EFG", b"NFG"):
+                    return True
+    return path.suffix.lower() in (".efg", ".nfg")

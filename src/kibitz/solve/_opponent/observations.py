@@ -41,7 +41,7 @@ Evidence = list[tuple[Floats, float]]
 
 @dataclass(frozen=True)
 class Hand:
-    """A hand as the reader saw it: both players' ``actions`` in order, and the cards. An unseen card is blank or ``?``."""
+    """A hand as the reader saw it: both players' ``actions`` in order, and the cards. Unseen is blank or ``?``."""
 
     actions: str
     mine: str = ""

@@ -123,7 +123,7 @@ def read_opponent(
         if careful[1] >= level - DROP * len(mistakes):
             best, level, visits = careful
             notes.append(
-                f"{decisions.name} is taken never to choose a dominated action, such as {_example(decisions, mistakes)}."
+                f"{decisions.name} is taken to avoid dominated actions, such as {_example(decisions, mistakes)}."
             )
         else:
             allowed[:] = True

@@ -1,0 +1,252 @@
+"""Every run-out that is solved, and the hands that are stored on each.
+
+Suits that nothing tells apart (the board, the ranges, the locks) make both cards and hands equivalent. Only one
+card of each class is dealt, and only one hand of each class is stored, so equivalent hands play exactly alike.
+Dealing a card keeps those permutations of suits that leave it alone.
+
+Hands that a board blocks are left out. On a river, hands are in order of strength. Each player's hands are padded
+to whole blocks of sixteen with hands that are never held.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz._core.jit import kernel
+from kibitz.poker._cards import CARD_MASKS, COMBO_CARDS, COMBO_MASKS, COMBOS, mask_of
+from kibitz.poker._strength import fill_strengths
+from kibitz.poker.postflop._simd import LANES, ahead, scalars
+
+Integers = NDArray[np.int64]
+
+CARD_IMAGES = (np.arange(52) & ~3) + np.array(list(permutations(range(4))))[:, np.arange(52) & 3]
+"""Where each of the 24 permutations of suits takes each card. The first is the identity."""
+_HIGH, _LOW = (pick(*(CARD_IMAGES[:, cards] for cards in COMBO_CARDS.T)) for pick in (np.maximum, np.minimum))
+COMBO_IMAGES = _HIGH * (_HIGH - 1) // 2 + _LOW
+
+# The rows of `Hands.links`, each with an entry for every stored hand.
+COMBO = 0
+ABOVE = 1  # Its position on the board before.
+TWIN = 2  # Its position among the other player's hands.
+HIGH, LOW = 3, 4  # The classes of its cards.
+COPIES = 5  # How many combinations it stands for.
+LINKS = 6
+
+_SCORE_BITS, _DIGIT_BITS = 30, 6
+
+
+@dataclass(frozen=True)
+class Boards:
+    """The run-outs, depth first: the spot's board, a turn, that turn's rivers, the next turn..."""
+
+    parent: Integers
+    card: Integers
+    depth: Integers
+    copies: Integers
+    """How many cards this one stands for."""
+    end: Integers
+    """The first board after this one that does not come from it."""
+    mask: Integers
+    group: Integers
+    groups: list[Integers]
+    """Each set of permutations that some board keeps."""
+    held: NDArray[np.bool_]
+    """By player and combination."""
+    hands: Integers
+    """By board and player, how many hands are stored, before padding."""
+
+    @property
+    def blocks(self) -> Integers:
+        return -(-self.hands // LANES)
+
+    def deal(self, cards: Iterable[int]) -> tuple[int, Integers]:
+        """The board that stands for these later cards, and what each combination is called on it."""
+        board, card_names, combo_names = 0, np.arange(52), np.arange(COMBOS)
+        for card in cards:
+            group = self.groups[self.group[board]]
+            chosen = group[CARD_IMAGES[group, card_names[card]].argmax()]
+            card_names, combo_names = CARD_IMAGES[chosen, card_names], COMBO_IMAGES[chosen, combo_names]
+            board = int(np.flatnonzero((self.parent == board) & (self.card == card_names[card]))[0])
+        return board, COMBO_IMAGES[self.groups[self.group[board]]].max(axis=0)[combo_names]
+
+
+def symmetries(board: Sequence[int], fixed: Iterable[int], unchanged: Iterable[NDArray[Any]]) -> Integers:
+    """The permutations that keep the board as a set, each ``fixed`` card, and arrays whose last axis is COMBOS."""
+    cards = list(fixed)
+    kept = CARD_MASKS[CARD_IMAGES[:, list(board)]].sum(axis=1) == mask_of(board)
+    group = np.flatnonzero(kept & (CARD_IMAGES[:, cards] == cards).all(axis=1))
+    for array in unchanged:
+        group = group[[np.array_equal(array[..., COMBO_IMAGES[member]], array) for member in group]]
+    return group
+
+
+def list_boards(board: Sequence[int], held: NDArray[np.bool_], group: Integers) -> Boards:
+    """The run-outs and their sizes. This needs little time or memory, and no kernel."""
+    groups: dict[tuple[int, ...], int] = {tuple(group.tolist()): 0}
+    deals: dict[int, list[tuple[int, int, int, int]]] = {}
+    rows: list[list[int]] = []
+
+    def deals_of(number: int) -> list[tuple[int, int, int, int]]:
+        if number not in deals:
+            members = list(groups)[number]
+            deals[number] = []
+            for card, images in enumerate(CARD_IMAGES[list(members)].T.tolist()):
+                if card == max(images):
+                    kept = tuple(member for member, image in zip(members, images, strict=True) if image == card)
+                    after = groups.setdefault(kept, len(groups))
+                    deals[number].append((card, len(members) // len(kept), int(CARD_MASKS[card]), after))
+        return deals[number]
+
+    def add(parent: int, card: int, depth: int, copies: int, mask: int, number: int) -> None:
+        index = len(rows)
+        rows.append([parent, card, depth, copies, 0, mask, number])
+        if len(board) + depth < 5:
+            for dealt, count, bit, after in deals_of(number):
+                if not mask & bit:
+                    add(index, dealt, depth + 1, count, mask | bit, after)
+        rows[index][4] = len(rows)
+
+    add(-1, 52, 0, 1, mask_of(board), 0)
+    parent, card, depth, copies, end, mask, number = np.array(rows, np.int64).T.copy()
+    members = [np.array(kept) for kept in groups]
+    hands = np.zeros((len(rows), 2), np.int64)
+    for index, kept in enumerate(members):
+        chosen = number == index
+        last, before = card[chosen], np.where(depth[chosen] > 1, card[parent[chosen]], 52)
+        for player, stored in enumerate(held & (COMBO_IMAGES[kept].max(axis=0) == np.arange(COMBOS))):
+            pairs = np.zeros((53, 53), np.int64)
+            pairs[tuple(COMBO_CARDS[stored].T)] = 1
+            pairs += pairs.T
+            holding = pairs.sum(axis=1)
+            hands[chosen, player] = stored.sum() - holding[last] - holding[before] + pairs[last, before]
+    return Boards(parent, card, depth, copies, end, mask, number, members, held, hands)
+
+
+@dataclass(frozen=True)
+class Hands:
+    """The hands of every board, as kernels read them."""
+
+    width: int
+    """The most hands on any board, with padding. A link to no hand has this value."""
+    links: NDArray[np.uint16]
+    start: Integers
+    """By board and player, where its `LINKS` rows begin."""
+    cuts: NDArray[np.uint16]
+    """For each level of strength on a river, how many hands of OOP and of IP are no stronger."""
+    first_cut: Integers
+    levels: Integers
+    shares: NDArray[np.float32]
+    """By group and class of card, one over the size of the class."""
+    blocks: Integers
+
+    def row(self, board: int, player: int, link: int) -> NDArray[np.uint16]:
+        size = LANES * self.blocks[board, player]
+        return self.links[self.start[board, player] + link * size :][:size]
+
+
+def list_hands(boards: Boards, river: int) -> Hands:
+    """Sort and link the hands. ``river`` is the depth of the last boards."""
+    blocks = boards.blocks
+    sizes = LINKS * LANES * blocks
+    start = (sizes.cumsum() - sizes.ravel()).reshape(-1, 2)
+    links = np.zeros(sizes.sum(), np.uint16)
+    room = 2 * boards.hands.sum(axis=1) + 2
+    cuts, first_cut, levels = np.zeros(room.sum(), np.uint16), room.cumsum() - room, np.zeros(len(room), np.int64)
+    combos = np.flatnonzero(boards.held.any(axis=0))
+    facts = np.zeros((len(boards.groups), COMBOS, 4), np.int64)
+    shares = np.zeros((len(boards.groups), 52), np.float32)
+    for number, group in enumerate(boards.groups):
+        images, cards = COMBO_IMAGES[group], CARD_IMAGES[group]
+        facts[number, :, 0] = images.max(axis=0)
+        facts[number, :, 1:3] = cards.max(axis=0)[COMBO_CARDS]
+        facts[number, :, 3] = len(group) // (images == images[0]).sum(axis=0)
+        shares[number] = (cards == cards[0]).sum(axis=0) / len(group)
+    width, masks = LANES * int(blocks.max()), COMBO_MASKS[combos]
+    columns = boards.mask, boards.depth, boards.group, first_cut, start, LANES * blocks, boards.group[boards.parent]
+    table = np.column_stack(columns)
+    work = np.zeros((3, COMBOS), np.int64), np.zeros((3, 2, COMBOS), np.uint16), np.zeros(COMBOS, np.int32)
+    _link(table, river, combos, masks, boards.held.astype(np.int64), facts, width, links, cuts, levels, *work)
+    return Hands(width, links, start, cuts, first_cut, levels, shares, blocks)
+
+
+@kernel(_nrt=False)
+def _link(
+    table: Any,
+    river: int,
+    combos: Any,
+    masks: Any,
+    held: Any,
+    facts: Any,
+    width: int,
+    links: Any,
+    cuts: Any,
+    levels: Any,
+    work: Any,
+    positions: Any,
+    scores: Any,
+) -> None:
+    keys, spare, counts = scalars(work), ahead(scalars(work), COMBOS), ahead(scalars(work), 2 * COMBOS)
+    holds, cut = scalars(held), scalars(cuts)
+    for board in range(len(table)):
+        row = ahead(scalars(table), 9 * board)
+        depth, fact = row[1], ahead(scalars(facts), 4 * COMBOS * row[2])
+        above = ahead(scalars(facts), 4 * COMBOS * row[8])
+        if depth == river:
+            fill_strengths(masks, row[0], scores)
+        count = 0
+        for i in range(len(combos)):
+            combo = scalars(combos)[i]
+            keys[count] = combo | (scalars(scores)[i] << 16 if depth == river else 0)
+            count += (fact[4 * combo] == combo) & (scalars(masks)[i] & row[0] == 0)
+        for shift in range(16, 16 + _SCORE_BITS * (depth == river), _DIGIT_BITS):
+            for digit in range(65):
+                counts[digit] = 0
+            for i in range(count):
+                counts[(keys[i] >> shift & 63) + 1] += 1
+            for digit in range(64):
+                counts[digit + 1] += counts[digit]
+            for i in range(count):
+                digit = keys[i] >> shift & 63
+                spare[counts[digit]] = keys[i]
+                counts[digit] += 1
+            keys, spare = spare, keys
+
+        # A level ends where the strength changes, unless one player alone holds the hands on both sides.
+        here = ahead(scalars(positions), 2 * COMBOS * depth)
+        oop = ip = level = holders = i = 0
+        while i < count:
+            score, old_oop, old_ip = keys[i] >> 16, oop, ip
+            while i < count and keys[i] >> 16 == score:
+                combo = keys[i] & 0xFFFF
+                here[combo] = oop if holds[combo] else width
+                here[COMBOS + combo] = ip if holds[COMBOS + combo] else width
+                oop += holds[combo]
+                ip += holds[COMBOS + combo]
+                i += 1
+            now = (oop > old_oop) + 2 * (ip > old_ip)
+            level += now == 3 or now != holders
+            holders = now
+            cut[row[3] + 2 * level - 2], cut[row[3] + 2 * level - 1] = oop, ip
+        levels[board] = level
+
+        for player in range(2):
+            link, size = ahead(scalars(links), row[4 + player]), row[6 + player]
+            own, other = ahead(here, player * COMBOS), ahead(here, (1 - player) * COMBOS)
+            for hand in range(size - LANES * (size > 0), size):
+                link[ABOVE * size + hand] = link[TWIN * size + hand] = width
+            for i in range(count):
+                combo = keys[i] & 0xFFFF
+                hand = own[combo]
+                if hand < width:
+                    link[COMBO * size + hand] = combo
+                    link[ABOVE * size + hand] = own[above[4 * combo] - 2 * COMBOS] if depth else width
+                    link[TWIN * size + hand] = other[combo]
+                    link[HIGH * size + hand] = fact[4 * combo + 1]
+                    link[LOW * size + hand] = fact[4 * combo + 2]
+                    link[COPIES * size + hand] = fact[4 * combo + 3]

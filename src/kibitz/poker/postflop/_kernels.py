@@ -1,0 +1,267 @@
+"""One board's share of a pass: reach down the betting, showdowns and card removal, values back up.
+
+Decisions are computed with sixteen *hands* in a vector, and ends of the betting with sixteen *lanes* in a vector,
+one vector for each hand. The sweep in order of strength and the sums for each card then need no gather and no
+shuffle, and a 16x16 transpose joins the two layouts. Tables are stored board by board, then block of hands by
+block, then action by action, so a pass reads memory in order.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from kibitz._core.jit import kernel
+from kibitz.poker.postflop._boards import COPIES, HIGH, LOW, TWIN
+from kibitz.poker.postflop._simd import (
+    LANES,
+    ahead,
+    if_above,
+    larger,
+    read,
+    splat,
+    transpose,
+    transpose_add,
+    widen,
+    write,
+)
+
+# What a pass does. All but the first play the average strategy.
+LEARN = 0
+FOLLOW = 1
+BEST = 2
+RESPOND = 3  # As BEST, and the best response replaces the player's average strategy.
+
+# The columns of the table of boards. Those from LINKS_AT to PINS_AT come in pairs, for OOP and IP.
+LINKS_AT, BLOCKS, TABLE_AT, PINS_AT = 0, 2, 4, 6
+CUTS_AT, LEVELS, GROUP, CARD_COPIES, DEPTH, END = range(8, 14)
+BOARD_COLUMNS = 14
+
+# The header of a program: counts, then where its parts start in `code`, `numbers` and `factors`.
+ROOT_GROUPS, GROUPS, OPEN_GROUPS, SPLITS, MIXES, MERGES, CHOICES, ACTIONS, OTHER_ACTIONS = range(9)
+DOWN_AT, UP_AT, NUMBERS_AT, FACTORS_AT = range(9, 13)
+HEADER = 13
+
+SUMS = 53
+"""A group's reach is summed for each class of card, and in total."""
+
+
+class Game(NamedTuple):
+    """Pointers to what no pass changes."""
+
+    boards: Any
+    links: Any
+    cuts: Any
+    shares: Any
+    code: Any
+    numbers: Any
+    factors: Any
+    pins: Any
+    masks: Any
+    order: Any
+    """0, 1, 2..."""
+    stride: int
+    """The rows of one group of lanes: one for each hand, and a last that stays zero."""
+
+
+inner = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+@inner
+def descend(
+    game: Game,
+    board: Any,
+    player: int,
+    source: Any,
+    average: Any,
+    rates: Any,
+    above: Any,
+    parents: Any,
+    reach: Any,
+    rows: Any,
+) -> None:
+    """Fill ``reach`` from ``above``, playing the opponent's table ``source``. Add to their average if it learns."""
+    other = 1 - player
+    plan = ahead(game.code, HEADER * (2 * board[DEPTH] + player))
+    blocks, stride = board[BLOCKS + other], game.stride
+    roots, groups, splits, mixes = plan[ROOT_GROUPS], plan[GROUPS], plan[SPLITS], plan[MIXES]
+    start, weights = ahead(game.code, plan[DOWN_AT]), ahead(game.numbers, plan[NUMBERS_AT])
+    learning, keep, weight, floor = rates[2] > 0, splat(rates[1]), splat(rates[2]), splat(rates[3])
+    zero, one, half, dither = splat(0), splat(1), splat(0.5), splat(rates[4])
+    at = board[TABLE_AT + other]
+    for block in range(blocks):
+        for group in range(roots):
+            transpose(ahead(rows, LANES * group), ahead(above, group * stride), ahead(parents, LANES * block))
+        code, row = start, ahead(rows, LANES * roots)
+        for _ in range(splits):
+            arriving, count = rows[code[0]], code[1]
+            gain = arriving * weight + floor
+            if count == 2:
+                a, b = read(source, at), read(source, at + 1)
+                total = a + b
+                scale = one / total
+                a, b = if_above(total, zero, a * scale, half), if_above(total, zero, b * scale, half)
+                row[0], row[1] = arriving * a, arriving * b
+                if learning:
+                    write(average, at, read(average, at) * keep + a * gain, dither)
+                    write(average, at + 1, read(average, at + 1) * keep + b * gain, dither)
+            else:
+                total = zero
+                for action in range(count):
+                    total += read(source, at + action)
+                scale, even = one / total, one / splat(count)
+                for action in range(count):
+                    a = if_above(total, zero, read(source, at + action) * scale, even)
+                    row[action] = arriving * a
+                    if learning:
+                        write(average, at + action, read(average, at + action) * keep + a * gain, dither)
+            code, row, at = ahead(code, 2), ahead(row, count), at + count
+        for mix in range(mixes):
+            row[mix] = rows[code[0]] * splat(weights[2 * mix]) + rows[code[1]] * splat(weights[2 * mix + 1])
+            code = ahead(code, 2)
+        row[mixes] = zero
+        for group in range(groups):
+            transpose(ahead(reach, group * stride + LANES * block), rows, ahead(code, LANES * group))
+
+
+@inner
+def settle(game: Game, board: Any, player: int, reach: Any, values: Any, sums: Any, river: bool) -> None:
+    """Sum the opponent's reach by card. On a river, also count the reach that each hand beats, plus beats or ties."""
+    other = 1 - player
+    plan = ahead(game.code, HEADER * (2 * board[DEPTH] + player))
+    size, other_size = LANES * board[BLOCKS + player], LANES * board[BLOCKS + other]
+    own, theirs = ahead(game.links, board[LINKS_AT + player]), ahead(game.links, board[LINKS_AT + other])
+    own_high, own_low = ahead(own, HIGH * size), ahead(own, LOW * size)
+    high, low = ahead(theirs, HIGH * other_size), ahead(theirs, LOW * other_size)
+    copies, shares = ahead(theirs, COPIES * other_size), ahead(game.shares, 52 * board[GROUP])
+    cuts, levels = ahead(game.cuts, board[CUTS_AT]), board[LEVELS]
+    zero = splat(0)
+    for group in range(plan[GROUPS]):
+        given, won = ahead(reach, group * game.stride), ahead(values, group * game.stride)
+        cards = ahead(sums, group * SUMS)
+        for card in range(52):
+            cards[card] = zero
+        sweeping = river and group < plan[OPEN_GROUPS]
+        total, hand, below, rival = zero, 0, 0, 0
+        for level in range(levels):
+            end = cuts[2 * level + player]
+            if sweeping:
+                for i in range(below, hand):
+                    won[i] += total - cards[own_high[i]] - cards[own_low[i]]
+                for i in range(hand, end):
+                    won[i] = total - cards[own_high[i]] - cards[own_low[i]]
+                below, hand = hand, end
+            end = cuts[2 * level + other]
+            for i in range(rival, end):
+                amount = given[i] * splat(copies[i])
+                total += amount
+                cards[high[i]] += amount * splat(shares[high[i]])
+                cards[low[i]] += amount * splat(shares[low[i]])
+            rival = end
+        if sweeping:
+            for i in range(below, hand):
+                won[i] += total - cards[own_high[i]] - cards[own_low[i]]
+            for i in range(hand, size):
+                won[i] = zero
+        cards[52] = total
+
+
+@inner
+def ascend(
+    game: Game,
+    board: Any,
+    player: int,
+    mode: int,
+    table: Any,
+    rates: Any,
+    reach: Any,
+    values: Any,
+    sums: Any,
+    above: Any,
+    parents: Any,
+    rows: Any,
+    apart: int,
+    river: bool,
+) -> None:
+    """Add the board's values to ``above``, playing and updating ``table``. Blocks use ``rows`` that far ``apart``."""
+    plan = ahead(game.code, HEADER * (2 * board[DEPTH] + player))
+    blocks, actions, stride = board[BLOCKS + player], plan[ACTIONS], game.stride
+    size, links = LANES * blocks, ahead(game.links, board[LINKS_AT + player])
+    roots, groups, opened = plan[ROOT_GROUPS], plan[GROUPS], plan[OPEN_GROUPS]
+    merges, choices, pins = plan[MERGES], plan[CHOICES], board[PINS_AT + player]
+    start, factors = ahead(game.code, plan[UP_AT]), ahead(game.factors, plan[FACTORS_AT])
+    keep, dealt = splat(rates[0]), splat(board[CARD_COPIES])
+    zero, one, half, dither = splat(0), splat(1), splat(0.5), splat(rates[4])
+    plain = mode == LEARN and pins < 0
+    for block in range(blocks):
+        link = ahead(links, LANES * block)
+        high, low, twin = ahead(link, HIGH * size), ahead(link, LOW * size), ahead(link, TWIN * size)
+        for group in range(groups):
+            given, won = ahead(reach, group * stride), ahead(values, group * stride + LANES * block)
+            cards, tile = ahead(sums, group * SUMS), ahead(rows, LANES * (roots + group) + 1)
+            gain, toll, total = factors[2 * group], factors[2 * group + 1], cards[52]
+            # The same hand holds both cards, so it was taken away twice: at a showdown, once too often as a tie.
+            same = toll + gain if river else toll
+            if group >= opened:
+                for i in range(LANES):
+                    tile[i] = (total - cards[high[i]] - cards[low[i]] + given[twin[i]]) * toll
+            elif river:
+                for i in range(LANES):
+                    tile[i] = (total - cards[high[i]] - cards[low[i]]) * toll + given[twin[i]] * same + won[i] * gain
+            else:
+                for i in range(LANES):
+                    each = won[i] / larger(splat(link[COPIES * size + i]), one)
+                    tile[i] = (total - cards[high[i]] - cards[low[i]] + given[twin[i]]) * toll + each * gain
+            transpose(tile, tile, None)
+        for row in range(LANES * roots + 1):
+            rows[row] = zero
+        code = start
+        for _ in range(merges):
+            rows[code[0]] += rows[code[1]]
+            code = ahead(code, 2)
+        at = board[TABLE_AT + player] + (block + 1) * actions
+        for choice in range(choices):
+            count, value = code[1], zero
+            at -= count
+            if plain and count == 2:
+                a, b, first, second = read(table, at), read(table, at + 1), rows[code[2]], rows[code[3]]
+                total = a + b
+                value = second + (first - second) * if_above(total, zero, a / total, half)
+                write(table, at, larger(a * keep + (first - value), zero), dither)
+                write(table, at + 1, larger(b * keep + (second - value), zero), dither)
+            else:
+                total, plain_sum, best = zero, zero, rows[code[2]]
+                for action in range(count):
+                    a, first = read(table, at + action), rows[code[2 + action]]
+                    total += a
+                    value += a * first
+                    plain_sum += first
+                    best = larger(best, first)
+                value = if_above(total, zero, value / total, plain_sum / splat(count))
+                pinned = zero
+                if pins >= 0 and game.pins[pins + choice] >= 0:
+                    pinned = game.masks[game.pins[pins + choice] + block]
+                if mode == LEARN:
+                    for action in range(count):
+                        a, first = read(table, at + action), rows[code[2 + action]]
+                        write(
+                            table,
+                            at + action,
+                            if_above(pinned, zero, a, larger(a * keep + (first - value), zero)),
+                            dither,
+                        )
+                elif mode != FOLLOW:
+                    value = if_above(pinned, zero, value, best)
+                    if mode == RESPOND:
+                        # Actions that tie, as all do where the opponent never comes, keep their old mix.
+                        for action in range(count):
+                            a = read(table, at + action)
+                            b = if_above(best, rows[code[2 + action]], zero, larger(a, splat(1e-12)))
+                            write(table, at + action, if_above(pinned, zero, a, b), dither)
+            rows[code[0]] += value
+            code = ahead(code, 2 + count)
+        weights = widen(ahead(link, COPIES * size)) * dealt
+        for group in range(roots):
+            transpose_add(
+                ahead(above, group * stride), ahead(parents, LANES * block), ahead(rows, LANES * group), weights
+            )
+        rows = ahead(rows, apart)

@@ -1,0 +1,64 @@
+"""Locked decisions. A locked hand's regrets are set to its frequencies and never updated."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.poker._cards import COMBO_MASKS, mask_of
+from kibitz.poker.postflop._boards import COMBO
+from kibitz.poker.postflop._engine import Engine, Floats, Tables
+from kibitz.poker.postflop._lines import ANY_CARD, find_action, read_line
+from kibitz.poker.postflop._simd import LANES, packed
+from kibitz.poker.postflop._spot import PLAYERS, Lock, Spot
+from kibitz.poker.postflop._tree import Node
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A lock, found in the tree."""
+
+    node: Node
+    cards: list[int]
+    hands: NDArray[np.bool_]
+    """By combination."""
+    frequencies: Floats
+
+
+def resolve(spot: Spot, root: Node, lock: Lock) -> Pin:
+    with lock.origin.blamed():
+        line = read_line(spot, root, lock.line, wild=True)
+    node, player = line.node, line.node.state.player
+    frequencies = np.zeros(len(node.children))
+    for word, share in lock.strategy:
+        with lock.origin.blamed(word if len(word) > 1 else None):
+            frequencies[find_action(spot, node, word)] += share
+    hands = spot.ranges[player].weights > 0
+    if lock.hands is not None:
+        hands &= lock.hands.weights > 0
+        if not (hands & (COMBO_MASKS & mask_of(set(line.cards) - {ANY_CARD}) == 0)).any():
+            who = PLAYERS[player].upper()
+            raise lock.origin.error(f"{who} acts after {str(line)!r}, and holds none of the locked hands")
+    return Pin(node, line.cards, hands, frequencies / frequencies.sum())
+
+
+def apply(pins: list[Pin], engine: Engine, tables: Tables | None) -> None:
+    """Pin the locked hands, and write their frequencies into ``tables``. A later lock overrides an earlier one."""
+    boards = engine.boards
+    masks: dict[tuple[int, Node], NDArray[np.bool_]] = {}
+    for pin in pins:
+        if len(pin.node.children) == 1:
+            continue
+        matching, ancestor = boards.depth == len(pin.cards), np.arange(len(boards.depth))
+        for card in reversed(pin.cards):
+            matching &= (card == ANY_CARD) | (boards.card[ancestor] == card)
+            ancestor = boards.parent[ancestor]
+        for board in np.flatnonzero(matching).tolist():
+            mask = pin.hands[engine.hands.row(board, pin.node.state.player, COMBO)]
+            masks[board, pin.node] = mask | masks.get((board, pin.node), False)
+            for table in () if tables is None else (tables.regrets, tables.averages):
+                row = packed(pin.frequencies, table.dtype)[:, None]
+                np.copyto(engine.entries(table, board, pin.node), row, where=mask.reshape(-1, 1, LANES))
+    engine.pin(masks)

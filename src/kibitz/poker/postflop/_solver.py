@@ -1,0 +1,234 @@
+"""Solving a spot, and answering a locked strategy.
+
+The method is discounted counterfactual regret minimisation (Brown and Sandholm, 2019) with alternating updates and
+regrets kept at or above zero, as in DCFR+ (Xu and others, 2024). Before iteration t adds to them, regrets are
+multiplied by t^1.6 / (t^1.6 + 2.5) and the average strategy by (t / (t + 1))^4. The average is weighted by the
+player's own reach.
+"""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz._core.errors import KibitzError, KibitzWarning, require_range
+from kibitz._core.files import StrPath
+from kibitz._core.progress import Progress, silent
+from kibitz._core.settings import resolve_jobs
+from kibitz.poker.postflop import _locks
+from kibitz.poker.postflop._engine import Tables
+from kibitz.poker.postflop._game import Game
+from kibitz.poker.postflop._kernels import BEST, FOLLOW, LEARN, RESPOND
+from kibitz.poker.postflop._solution import Exploit, PostflopSolution
+from kibitz.poker.postflop._spot import PLAYERS, Spot, changed
+from kibitz.poker.postflop._storage import is_solution_file
+from kibitz.poker.postflop._walk import RATES
+
+MAX_ITERATIONS = 10_000_000
+
+_REGRET_POWER, _REGRET_DELAY, _AVERAGE_POWER = 1.6, 2.5, 4
+_UNREACHED_WEIGHT = 1e-4
+"""Added to a hand's reach in the average, so that it also has a considered strategy on lines that it never takes."""
+_GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly from 0 to 1.
+_FIRST_CHECK = 20
+_FALL = 1.8
+"""Exploitability falls about as fast as this power of the iterations, which tells when to measure it next."""
+_STALL_ITERATIONS, _STALL_FACTOR = 500, 8
+_BATCH_ROWS = 10_000_000
+"""Rows of the tables that one call of the kernel works through: a fraction of a second, so that Ctrl-C is prompt."""
+
+
+def solve(
+    spot: Spot | PostflopSolution | StrPath,
+    *,
+    target: float = 0.5,
+    iterations: int | None = None,
+    bits: int | None = None,
+    memory: float | None = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> PostflopSolution:
+    """Solve a spot, or take a solution further, until exploitability is at most ``target`` percent of the pot.
+
+    A path may hold either. ``iterations`` stops the work at that total. ``bits`` is 32 or, for half the memory,
+    16. A tree that needs more than ``memory`` gigabytes, by default what is free, is refused. The result does not
+    depend on ``jobs``. Ctrl-C returns the strategy so far, marked ``interrupted``.
+    """
+    threads = _checked(target, iterations, bits, memory, jobs)
+    shared = isinstance(spot, PostflopSolution)
+    if not isinstance(spot, Spot | PostflopSolution):
+        spot = PostflopSolution.load(spot, memory=memory) if is_solution_file(spot) else Spot.load(spot)
+    if isinstance(spot, Spot):
+        game = Game(spot, bits or 32, threads, memory)
+        tables, done, known = game.new_tables(), 0, math.inf
+        _locks.apply(game.pins, game.engine, tables)
+    else:
+        _require_same_bits(spot, bits)
+        game, tables, done, known = spot._game, spot._tables, spot.iterations, spot.exploitability_pct
+        if shared:
+            game = Game(spot.spot, spot.bits, threads, memory)
+            tables = game.copy_tables(spot._game, tables)
+            _locks.apply(game.pins, game.engine, None)
+    with _helpers(threads) as pool:
+        session = _Session(game, tables, done, pool, threads)
+        try:
+            session.learn(target, MAX_ITERATIONS if iterations is None else iterations, known, progress)
+        except KeyboardInterrupt:
+            return session.solution(interrupted=True)
+        return session.solution(interrupted=False)
+
+
+def best_response(
+    spot: Spot,
+    *,
+    baseline: PostflopSolution | None = None,
+    target: float = 0.5,
+    iterations: int | None = None,
+    bits: int | None = None,
+    memory: float | None = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> PostflopSolution:
+    """The most profitable answer to a player who follows the spot's locks and otherwise plays the equilibrium.
+
+    That player does not adapt, as they do in `solve`. The result's ``exploit`` has the gain. The equilibrium is
+    ``baseline``, a solution of the spot without locks, or else is found with the other settings.
+    """
+    threads = _checked(target, iterations, bits, memory, jobs)
+    unlocked = changed(spot, _locks=())
+    if baseline is not None:
+        _require_same_bits(baseline, bits)
+        if baseline.spot != unlocked:
+            raise KibitzError("the baseline must be a solution of the same spot, without locks")
+    game = Game(spot, baseline.bits if baseline else bits or 32, threads, memory)
+    locked = {pin.node.state.player for pin in game.pins}
+    if len(locked) != 1:
+        raise KibitzError(
+            f"a best response needs locks on one player, and this spot locks {'both' if locked else 'neither'}"
+        )
+    if baseline is None:
+        # Its tables and their copy are held at once.
+        half = None if memory is None else memory / 2
+        baseline = solve(
+            unlocked, target=target, iterations=iterations, bits=bits, memory=half, jobs=jobs, progress=progress
+        )
+    player, tables = 1 - locked.pop(), game.copy_tables(baseline._game, baseline._tables)
+    _locks.apply(game.pins, game.engine, tables)
+    with _helpers(threads) as pool:
+        session = _Session(game, tables, baseline.iterations, pool, threads)
+        unadjusted = spot.pot * game.value(session.runner, player, FOLLOW)
+        session.runner.run([(player, RESPOND)])
+        solution = session.solution(interrupted=baseline.interrupted)
+    exploit = Exploit(PLAYERS[player], solution.ev[player], baseline.ev[player], unadjusted)
+    return replace(solution, exploit=exploit)
+
+
+def _checked(target: float, iterations: int | None, bits: int | None, memory: float | None, jobs: int | None) -> int:
+    require_range("target", target, 0, 100)
+    if iterations is not None:
+        require_range("iterations", iterations, 0, MAX_ITERATIONS)
+    elif not target:
+        raise KibitzError("a target of 0 is never reached", hint="give a target such as 0.1, or a number of iterations")
+    if bits not in (None, 16, 32):
+        raise KibitzError(f"bits must be 16 or 32, not {bits}")
+    if memory is not None:
+        require_range("memory, in gigabytes,", memory, 0, 1_000_000)
+    return resolve_jobs(jobs)
+
+
+def _require_same_bits(solution: PostflopSolution, bits: int | None) -> None:
+    if bits not in (None, solution.bits):
+        raise KibitzError(f"this solution is stored in {solution.bits} bits, and cannot change to {bits}")
+
+
+@contextmanager
+def _helpers(threads: int) -> Iterator[Executor]:
+    """The calling thread works too. Helpers start only when they are given work."""
+    with ThreadPoolExecutor(max(1, threads - 1)) as pool:
+        yield pool
+
+
+class _Session:
+    def __init__(self, game: Game, tables: Tables, done: int, pool: Executor, threads: int) -> None:
+        self.game, self.tables, self.done = game, tables, done
+        self.runner = game.runner(game.engine, tables, pool, threads)
+        self._pool, self._threads = pool, threads
+        self._values: dict[tuple[int, int, int], float] = {}
+
+    def learn(self, target: float, most: int, exploitability: float, progress: Progress) -> None:
+        task = f"Solving to {target:g}% of the pot" if target else "Solving"
+        first, batch = self.done, max(1, min(1000, _BATCH_ROWS // max(1, self.game.engine.rows)))
+        best, best_at, shown = math.inf, self.done, 0.0
+        while exploitability > target and self.done < most:
+            # Before the first measurement, guess from a typical spot.
+            start, level = (self.done, exploitability) if math.isfinite(exploitability) else (_FIRST_CHECK, 4.0)
+            expected = min(most, start * (level / target) ** (1 / _FALL) if target else most)
+            soonest = self.done + max(4, self.done // 25)
+            check = max(soonest, min(math.ceil(expected), 3 * self.done)) if self.done else _FIRST_CHECK
+            while self.done < min(check, most):
+                self._iterate(min(batch, min(check, most) - self.done))
+                shown = max(shown, (self.done - first) / (max(expected, check) - first + 1))
+                progress(task, shown, 1)
+            exploitability = self.exploitability()
+            if exploitability < 0.8 * best:
+                best, best_at = exploitability, self.done
+            elif target and exploitability > target and self.done > _STALL_FACTOR * max(best_at, _STALL_ITERATIONS):
+                message = (
+                    f"exploitability has stopped falling at {exploitability:.2g}% of the pot, short of {target:g}%"
+                )
+                warnings.warn(message + ("; 32 bits can go further" if self.game.bits == 16 else ""), KibitzWarning, 3)
+                break
+        progress(task, 1, 1)
+
+    def _iterate(self, count: int) -> None:
+        before = self.runner.passes_run
+        try:
+            self.runner.run([(0, LEARN), (1, LEARN)] * count, self._rates(count))
+        finally:
+            self.done += (self.runner.passes_run - before) // 2
+
+    def _rates(self, count: int) -> NDArray[np.float32]:
+        t = np.arange(self.done, self.done + count, dtype=np.float64)[:, None]
+        rates = np.empty((count, 2, RATES), np.float32)
+        rates[..., 0] = t**_REGRET_POWER / (t**_REGRET_POWER + _REGRET_DELAY)
+        rates[..., 1] = (t / (t + 1)) ** _AVERAGE_POWER
+        # A player's pass adds to the other's average. Their likeliest hand has a weight of 1.
+        rates[..., 2] = 1 / self.game.weights.max(axis=1)[::-1]
+        rates[..., 3] = _UNREACHED_WEIGHT
+        rates[..., 4] = np.floor(t * _GOLDEN % 1 * 4096) / 4096
+        return rates.reshape(-1, RATES)
+
+    def _value(self, player: int, mode: int) -> float:
+        key = self.done, player, mode
+        if key not in self._values:
+            if key[1:] == (1, FOLLOW) and not self.game.spot.rake:
+                return 1 - self._value(0, FOLLOW)
+            self._values[key] = self.game.value(self.runner, player, mode)
+        return self._values[key]
+
+    def exploitability(self) -> float:
+        """The mean of what the two players could gain by deviating, in percent of the pot."""
+        shared = self._value(0, FOLLOW) + self._value(1, FOLLOW) if self.game.spot.rake else 1.0
+        return max(0.0, 50 * (self._value(0, BEST) + self._value(1, BEST) - shared))
+
+    def solution(self, *, interrupted: bool) -> PostflopSolution:
+        game, pot = self.game, self.game.spot.pot
+        return PostflopSolution(
+            spot=game.spot,
+            ev=(pot * self._value(0, FOLLOW), pot * self._value(1, FOLLOW)),
+            equity=game.equity(self._pool, self._threads),
+            best_response_ev=(pot * self._value(0, BEST), pot * self._value(1, BEST)),
+            exploitability_pct=self.exploitability(),
+            iterations=self.done,
+            interrupted=interrupted,
+            exploit=None,
+            _game=game,
+            _tables=self.tables,
+        )

@@ -1,0 +1,153 @@
+"""Passes over all the boards, shared among threads.
+
+The boards dealt from the top one are cut into chunks that do not depend on the number of threads. Each chunk has
+its own sum, and the sums are added in order, so the result is the same to the last bit on any number of threads.
+
+A pass can take less time than waking a Python thread, so threads stay in the kernel for a batch of passes. They
+draw tickets for chunks, and whoever finishes a pass's last chunk ends that pass and begins the next. Any one
+thread can do the whole batch alone.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from kibitz._core.jit import kernel
+from kibitz.poker.postflop._boards import ABOVE
+from kibitz.poker.postflop._kernels import (
+    BLOCKS,
+    BOARD_COLUMNS,
+    DEPTH,
+    END,
+    HEADER,
+    LEARN,
+    LINKS_AT,
+    OPEN_GROUPS,
+    Game,
+    ascend,
+    descend,
+    inner,
+    settle,
+)
+from kibitz.poker.postflop._simd import LANES, ahead, call, fetch_add, scalars, splat, vectors
+
+# The job, an array of int64. The counters that threads share have cache lines to themselves.
+TOP, RIVER_DEPTH, PASSES, CHUNKS, STRIDE, YIELD, APART = range(7)
+# Where parts of the shared work space start, and the size of one chunk's sum.
+ROOT_REACH, ROOT_VALUES, TOP_REACH, TOP_VALUES, TOP_ROWS, CHUNK_SUMS, CHUNK_SIZE = range(7, 14)
+# The same for a thread's own work space. The first two have an entry for each depth.
+OWN_REACH, OWN_VALUES, OWN_SUMS, OWN_ROWS = 14, 17, 20, 21
+JOINED, TICKETS, DONE, BEGUN, JOB_SIZE = 31, 32, 48, 64, 80
+
+RATES = 5
+"""For each pass: the discounts on regrets and on the average, the weight of reach and without it, and the dither."""
+
+
+@inner
+def _parents(game: Game, board: Any, player: int, top: bool) -> Any:
+    """Where each hand's reach comes from. The top board is given its own."""
+    return game.order if top else ahead(game.links, board[LINKS_AT + player] + ABOVE * LANES * board[BLOCKS + player])
+
+
+@kernel(_nrt=False, no_cfunc_wrapper=True)
+def work(
+    fixed: Any,
+    regrets: Any,
+    averages: Any,
+    shared: Any,
+    private: Any,
+    settings: Any,
+    chunks: Any,
+    passes: Any,
+    rates: Any,
+) -> None:
+    """Take part in a job until it is finished. Each of ``passes`` is a player and a mode."""
+    job = scalars(settings)
+    game = Game(
+        scalars(fixed[0]),
+        scalars(fixed[1]),
+        scalars(fixed[2]),
+        scalars(fixed[3]),
+        scalars(fixed[4]),
+        scalars(fixed[5]),
+        vectors(fixed[6]),
+        scalars(fixed[7]),
+        vectors(fixed[8]),
+        scalars(fixed[9]),
+        job[STRIDE],
+    )
+    common, own, average, zero = vectors(shared), vectors(private), vectors(averages), splat(0)
+    top, count = job[TOP], job[CHUNKS]
+    top_depth = game.boards[BOARD_COLUMNS * top + DEPTH]
+    sums = ahead(own, job[OWN_SUMS])
+
+    # Each turn of this loop takes one board down or up, so that the three large kernels are each called once.
+    board, down, number, chunk, parent = top, True, 0, 0, top
+    drawing = fetch_add(job, JOINED, 1) > 0
+    while True:
+        if drawing:
+            number, chunk = divmod(fetch_add(job, TICKETS, 1), max(count, 1))
+            if number >= job[PASSES] or count == 0:
+                return
+            while fetch_add(job, BEGUN, 0) <= number:
+                call(job[YIELD])
+            board, down, drawing = scalars(chunks)[chunk], True, False
+
+        player, mode = scalars(passes)[2 * number], scalars(passes)[2 * number + 1]
+        rate, table = ahead(scalars(rates), RATES * number), vectors(regrets) if mode == LEARN else average
+        facts = ahead(game.boards, BOARD_COLUMNS * board)
+        depth, apart = facts[DEPTH], 0
+        river = depth == job[RIVER_DEPTH]
+        reach, values = ahead(own, job[OWN_REACH + depth]), ahead(own, job[OWN_VALUES + depth])
+        rows = ahead(own, job[OWN_ROWS])
+        if board == top:
+            reach, values = ahead(common, job[TOP_REACH]), ahead(common, job[TOP_VALUES])
+            each = (job[ROOT_VALUES] - job[ROOT_REACH]) // 2
+            reach_above = ahead(common, job[ROOT_REACH] + (1 - player) * each)
+            values_above = ahead(common, job[ROOT_VALUES] + player * each)
+            if job[APART]:
+                rows, apart = ahead(common, job[TOP_ROWS]), job[APART]
+        elif depth == top_depth + 1:
+            reach_above = ahead(common, job[TOP_REACH])
+            values_above = ahead(common, job[CHUNK_SUMS] + chunk * job[CHUNK_SIZE])
+            if down and board == scalars(chunks)[chunk]:
+                for i in range(job[CHUNK_SIZE]):
+                    values_above[i] = zero
+        else:
+            reach_above, values_above = ahead(own, job[OWN_REACH + depth - 1]), ahead(own, job[OWN_VALUES + depth - 1])
+        size = game.code[HEADER * (2 * depth + player) + OPEN_GROUPS] * game.stride
+
+        if down:
+            parents = _parents(game, facts, 1 - player, board == top)
+            descend(game, facts, player, table, average, rate, reach_above, parents, reach, rows)
+            if not river:
+                for i in range(size):
+                    values[i] = zero
+                if board == top:
+                    fetch_add(job, BEGUN, 1)
+                    drawing = True
+                else:
+                    parent, board = board, board + 1
+                continue
+        elif board == top:
+            for part in range(count):
+                total = ahead(common, job[CHUNK_SUMS] + part * job[CHUNK_SIZE])
+                for i in range(size):
+                    values[i] += total[i]
+        parents = _parents(game, facts, player, board == top)
+        settle(game, facts, player, reach, values, sums, river)
+        ascend(game, facts, player, mode, table, rate, reach, values, sums, values_above, parents, rows, apart, river)
+
+        if board == top:
+            number, down = number + 1, True
+            if number == job[PASSES]:
+                return
+        elif depth > top_depth + 1:
+            down = board + 1 < game.boards[BOARD_COLUMNS * parent + END]
+            board = board + 1 if down else parent
+        elif facts[END] < scalars(chunks)[chunk + 1]:
+            board, down = facts[END], True
+        elif fetch_add(job, DONE, 1) + 1 == (number + 1) * count:
+            board, down = top, False
+        else:
+            drawing = True

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from kibitz.rules import _limits as limits
-from kibitz.rules._source import Mistake, Source, Span, rules_error
+from kibitz.rules._source import ERRORS_SHOWN, BadSyntax, Mistake, Source, Span, rules_error
 
 _TOKEN = re.compile(
     r"""(?P<skip>(?:[\s\u200b\u2060\ufeff]+|;;[^\n]*)+)
@@ -19,20 +18,28 @@ _TOKEN = re.compile(
     |(?P<number>[-−–]?[0-9]+(?!\w))
     |(?P<word>\w+)
     |(?P<mark>\.\.|…|//|[<>=!]=|[-−–+*%^<>:,])
-    |(?P<stray>;[^\n]*|["“”][^\n"“”]*["“”]?|.)""",
+    |(?P<stray>[;\#][^\n]*|["“”][^\n"“”]*["“”]?|&&|\|\||.)""",
     re.VERBOSE,
 )
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "…": ".."})
 _STRAY_HINTS = {
     ";": "a comment starts with two semicolons: ;;",
     "#": "a comment starts with two semicolons: ;;",
-    "/": "division is written //",
+    "/": "division is written //, and a comment starts with two semicolons: ;;",
+    "&": "write (and CONDITION CONDITION)",
+    "|": "write (or CONDITION CONDITION)",
+    "≠": "write !=",
+    "≤": "write <=",
+    "≥": "write >=",
+    "×": "multiplication is written *",
     "=": "equality is written ==",
     "!": "write != to compare, or (not ...)",
     ".": "numbers are whole, and a range is written 1 .. 5",
     **dict.fromkeys("[]{}", "only round brackets are used"),
     **dict.fromkeys('"“”', "names are written without quotation marks"),
-    **dict.fromkeys("'‘’`´′", "a variable is a quote mark and then a name, with no space between: 'CARD"),
+    **dict.fromkeys(
+        "'‘’`´′", "a variable is a quote mark and then a name, with no space between and no mark after: 'CARD"
+    ),
 }
 _MAX_DIGITS = 12
 
@@ -54,7 +61,20 @@ class Form:
     span: Span
 
 
+class Bracket(NamedTuple):
+    opens: bool
+    span: Span
+
+
 Syntax = Atom | Form
+Token = Atom | Bracket
+
+
+class Reading(NamedTuple):
+    """What stands outside all brackets, which should be one form, and the brackets left open, outermost first."""
+
+    top: tuple[Syntax, ...]
+    unclosed: tuple[Span, ...]
 
 
 def keyword(syntax: Syntax) -> str:
@@ -76,45 +96,57 @@ def forms_in(syntax: Syntax) -> Iterator[Form]:
             pending += reversed(item.items)
 
 
-def read(source: Source) -> Syntax:
-    """The one expression in ``source``. Spare closing brackets after it are ignored."""
+def scan(source: Source) -> list[Token]:
+    """The brackets and atoms of the text, or a `RulesError` for its stray characters or a limit that it passes."""
+    tokens: list[Token] = []
     mistakes: list[Mistake] = []
-    opened: list[tuple[int, list[Syntax]]] = [(0, [])]
-    closed: list[Form] = []
-    for token in _TOKEN.finditer(source.text):
-        kind, span = token.lastgroup, Span(*token.span())
-        if kind == "open":
-            opened.append((span.start, []))
-            if len(opened) > limits.NESTING + 1 or len(closed) >= limits.FORMS:
-                raise rules_error(source, "syntax", [_over_limit(span, len(closed))])
-        elif kind == "close" and len(opened) > 1:
-            start, items = opened.pop()
-            closed.append(Form(tuple(items), Span(start, span.end)))
-            opened[-1][1].append(closed[-1])
-        elif kind not in ("skip", "close"):
+    depth = forms = 0
+    for match in _TOKEN.finditer(source.text):
+        kind, span = match.lastgroup, Span(*match.span())
+        if kind in ("open", "close"):
+            tokens.append(Bracket(kind == "open", span))
+            depth, forms = (depth + 1, forms + 1) if kind == "open" else (max(depth - 1, 0), forms)
+        elif kind != "skip":
             try:
-                opened[-1][1].append(_atom(token, span))
+                tokens.append(_atom(match, span))
             except Mistake as mistake:
                 mistakes.append(mistake)
-                if len(mistakes) > 100:
-                    break
-    top = opened[0][1]
-    if len(opened) > 1 and len(mistakes) <= 100:
-        unclosed = [Form(tuple(items), Span(start, len(source.text))) for start, items in opened[1:]]
-        mistakes.append(_unclosed(source.text, closed, unclosed))
-    elif len(top) > 1 and not mistakes:
-        mistakes.append(_left_over(source.text, top, closed))
-    elif not top and not mistakes:
-        mistakes.append(Mistake(Span(0, 0), "there are no rules here", "a rule file is one (game ...) form"))
+        if passed := _limit_passed(depth, forms, len(tokens)):
+            mistakes.append(BadSyntax(span, passed))
+        if passed or len(mistakes) == ERRORS_SHOWN:
+            break
     if mistakes:
-        raise rules_error(source, "syntax", mistakes)
-    return top[0]
+        raise rules_error(source, mistakes)
+    return tokens
 
 
-def _over_limit(span: Span, forms: int) -> Mistake:
-    if forms >= limits.FORMS:
-        return Mistake(span, f"the rules are over the limit of {limits.FORMS:,} bracketed forms")
-    return Mistake(span, f"brackets are nested deeper than the limit of {limits.NESTING}")
+def _limit_passed(depth: int, forms: int, tokens: int) -> str | None:
+    if depth > limits.NESTING:
+        return f"brackets are nested deeper than the limit of {limits.NESTING}"
+    if forms > limits.FORMS:
+        return f"the rules are over the limit of {limits.FORMS:,} bracketed forms"
+    return f"the rules are over the limit of {limits.TOKENS:,} words and brackets" if tokens > limits.TOKENS else None
+
+
+def nest(tokens: Sequence[Token]) -> Reading:
+    """Match the brackets. Spare closing ones are dropped, and those left open are closed at the end."""
+    opened: list[tuple[Span, list[Syntax]]] = [(Span(0, 0), [])]
+
+    def close(end: int) -> None:
+        opener, items = opened.pop()
+        opened[-1][1].append(Form(tuple(items), Span(opener.start, end)))
+
+    for token in tokens:
+        if isinstance(token, Atom):
+            opened[-1][1].append(token)
+        elif token.opens:
+            opened.append((token.span, []))
+        elif len(opened) > 1:
+            close(token.span.end)
+    unclosed = tuple(opener for opener, _ in opened[1:])
+    while len(opened) > 1:
+        close(tokens[-1].span.end)
+    return Reading(tuple(opened[0][1]), unclosed)
 
 
 def _atom(token: re.Match[str], span: Span) -> Atom:
@@ -129,51 +161,6 @@ def _atom(token: re.Match[str], span: Span) -> Atom:
         case "number" if len(text) <= _MAX_DIGITS and limits.INT_MIN <= int(text) <= limits.INT_MAX:
             return Atom("number", text, span)
         case "number":
-            raise Mistake(span, f"this number does not fit in 32 bits: the limit is {limits.INT_MAX:,}")
+            raise BadSyntax(span, f"this number does not fit in 32 bits: the limit is {limits.INT_MAX:,}")
     name = text[0] if text[0].isascii() and text[0].isprintable() else unicodedata.name(text[0], ascii(text[0])).lower()
-    raise Mistake(span, f"unexpected character: {name}", _STRAY_HINTS.get(text[0]))
-
-
-def _column(text: str, offset: int) -> int | None:
-    """The indentation of something that starts its line; None if it does not."""
-    before = text[max(0, offset - 400) : offset].rpartition("\n")[2]
-    return None if before.strip() else len(before.expandtabs(4))
-
-
-def _unclosed(text: str, closed: list[Form], unclosed: list[Form]) -> Mistake:
-    """Blame the first form that swallows a line indented no further than itself: its author thought it closed."""
-    suspects = []
-    for form in closed + unclosed:
-        own = _column(text, form.span.start)
-        if own is not None and form is not unclosed[0]:
-            inner = [
-                form.items,
-                *(item.items for item in form.items if isinstance(item, Form) and not word_at(item, 0)),
-            ]
-            for item in (item for items in inner for item in items):
-                column = _column(text, item.span.start)
-                if column is not None and column <= own:
-                    suspects.append((item.span.start, -form.span.start, form))
-    missing = f"{len(unclosed)} closing bracket{'s are' if len(unclosed) > 1 else ' is'} missing"
-    if suspects:
-        follower, _, form = min(suspects, key=lambda suspect: suspect[:2])
-        hint = f"{missing}; by the indentation, this form should end before line {text.count(chr(10), 0, follower) + 1}"
-    else:
-        form, hint = unclosed[-1], f"{missing} at the end of the file"
-    return Mistake(Span(form.span.start, form.span.start + 1), "this bracket is never closed", hint)
-
-
-def _left_over(text: str, top: list[Syntax], closed: list[Form]) -> Mistake:
-    """Blame the first form that is followed by a line indented further than itself: it closed too soon."""
-    if isinstance(top[0], Atom):
-        return Mistake(top[0].span, "expected (game ...) here", "a comment starts with two semicolons: ;;")
-    suspects = []
-    for items in [tuple(top), *(form.items for form in closed)]:
-        for form, follower in itertools.pairwise(items):
-            own, column = _column(text, form.span.start), _column(text, follower.span.start)
-            if isinstance(form, Form) and own is not None and column is not None and column > own + 1:
-                suspects.append(form.span)
-    end = min(suspects, key=lambda span: span.end).end if suspects else top[0].span.end
-    line = text.count("\n", 0, top[1].span.start) + 1
-    hint = f"the game ends too soon, and the text from line {line} on is left over; is this bracket one too many?"
-    return Mistake(Span(end - 1, end), "there is text after the end of the game", hint)
+    raise BadSyntax(span, f"unexpected character: {name}", _STRAY_HINTS.get(text[0]))

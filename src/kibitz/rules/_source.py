@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from kibitz._core.errors import KibitzError, Place, describe
 
-_ERRORS_SHOWN = 20
+ERRORS_SHOWN = 20
 
 
 class Span(NamedTuple):
@@ -42,12 +42,31 @@ class Diagnostic:
     def __str__(self) -> str:
         return f"{self.severity}: {describe(self.message, self.place, self.hint)}"
 
+    def to_json(self) -> dict[str, str | int | None]:
+        """Its fields, with ``line``, ``column`` and ``length`` for the place."""
+        where = {key: getattr(self.place, key, None) for key in ("line", "column", "length")}
+        return {"severity": self.severity, "code": self.code, "message": self.message, **where, "hint": self.hint}
+
 
 class Mistake(Exception):
     """One error, on its way to the place that collects them."""
 
+    code = "type"
+
     def __init__(self, span: Span, message: str, hint: str | None = None) -> None:
         self.span, self.message, self.hint = span, message, hint
+
+
+class BadSyntax(Mistake):
+    """A stray character, or a bracket too many or too few."""
+
+    code = "syntax"
+
+
+class Misspelling(Mistake):
+    """An unknown word that is near a known one. No bracket is to blame for it."""
+
+    code = "spelling"
 
 
 class RulesError(KibitzError):
@@ -61,8 +80,8 @@ class RulesError(KibitzError):
         return "\n\n".join([super().__str__(), *map(str, self.diagnostics[1:])])
 
 
-def rules_error(source: Source, code: str, mistakes: Sequence[Mistake]) -> RulesError:
-    """The first mistakes of a file, in the order of its text."""
-    distinct = {(mistake.span, mistake.message): mistake for mistake in mistakes}
-    first = sorted(distinct.values(), key=lambda mistake: mistake.span)[:_ERRORS_SHOWN]
-    return RulesError([Diagnostic("error", code, m.message, source.place(m.span), m.hint) for m in first])
+def rules_error(source: Source, mistakes: Sequence[Mistake]) -> RulesError:
+    """The first mistakes of a file, in the order of its text. Of those at one place, the one found first stands."""
+    distinct = {mistake.span.start: mistake for mistake in reversed(mistakes)}
+    first = [distinct[start] for start in sorted(distinct)[:ERRORS_SHOWN]]
+    return RulesError([Diagnostic("error", m.code, m.message, source.place(m.span), m.hint) for m in first])

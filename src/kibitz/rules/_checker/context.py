@@ -6,14 +6,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from kibitz.rules._checker.advice import brief, wrong_word
 from kibitz.rules._expressions import Expr, Variable
 from kibitz.rules._program import Card, Lineup
 from kibitz.rules._reader import Atom, Form, Syntax, keyword
-from kibitz.rules._source import Mistake, Span
+from kibitz.rules._source import ERRORS_SHOWN, Misspelling, Mistake, Span
 
 
 class Reported(Exception):
     """Something here depends on a mistake that has been collected already."""
+
+
+class TooManyMistakes(Exception):
+    """Ends the check: more mistakes have been collected than would be shown."""
+
+
+class WrongLength(Mistake):
+    """A form with too many or too few items."""
+
+    def __init__(self, form: Form, span: Span, message: str, hint: str) -> None:
+        super().__init__(span, message, hint)
+        self.form = form.span
 
 
 @dataclass
@@ -39,13 +52,14 @@ class Context:
     runs: int | None = 1
 
     @contextmanager
-    def binding(self, variable: Variable) -> Iterator[None]:
-        outer = self.names
-        self.names = {**outer, variable.name: variable}
+    def binding(self, name: str, variable: Variable | None) -> Iterator[None]:
+        shadowed = {name: self.names[name]} if name in self.names else {}
+        self.names[name] = variable
         try:
             yield
         finally:
-            self.names = outer
+            del self.names[name]
+            self.names |= shadowed
 
     @contextmanager
     def repeated(self, times: int | None) -> Iterator[None]:
@@ -63,9 +77,24 @@ class Context:
         try:
             yield
         except Mistake as mistake:
-            self.mistakes.append(mistake)
+            self.collect(mistake)
         except Reported:
             pass
+
+    def collect(self, mistake: Mistake) -> None:
+        self.mistakes.append(mistake)
+        if len(self.mistakes) > 3 * ERRORS_SHOWN:
+            raise TooManyMistakes
+
+    def causes(self) -> list[Mistake]:
+        """The mistakes, but not the wrong length of a form that an earlier mistake inside it may explain."""
+        starts = [mistake.span.start for mistake in self.mistakes if not isinstance(mistake, Misspelling)]
+        explained = {
+            mistake.span.start
+            for mistake in self.mistakes
+            if isinstance(mistake, WrongLength) and any(mistake.form.start <= x < mistake.span.start for x in starts)
+        }
+        return [mistake for mistake in self.mistakes if mistake.span.start not in explained]
 
     def first_seat(self, span: Span) -> int:
         if self.seats_from is None:
@@ -77,38 +106,54 @@ class Context:
         return self.seats_from
 
 
-def operands(form: Form, usage: str) -> list[Syntax]:
-    """The items of a form that stand where ``usage`` has capitals. Its other words must be there as they are."""
+def operands(context: Context, form: Form, usage: str) -> list[Syntax]:
+    """The items of a form that stand where ``usage`` has capitals. Its other words must be there as they are.
+
+    The last word of ``usage`` may repeat (``STEP...``) or be optional (``[INDEX]``). A wrong number of items is
+    collected and not raised, since its cause is often a bracket inside one of them; an empty form stands for each
+    missing item.
+    """
     pattern = usage.strip("()").split()
+    if pattern[-1].endswith("..."):
+        pattern[-1:] = [pattern[-1].rstrip(".")] * max(1, len(form.items) - len(pattern) + 1)
+    elif pattern[-1].startswith("[") and len(form.items) < len(pattern):
+        pattern.pop()
+    hint = f"the form is {usage}"
+    if len(form.items) < len(pattern):
+        missing = pattern[len(form.items)].replace("|", " or ")
+        context.collect(WrongLength(form, closing_bracket(form), f"expected {missing} before this bracket", hint))
+    elif len(form.items) > len(pattern):
+        several = pattern[-1] == "STATEMENT"
+        advice = "to run several statements, wrap them in (do (...))" if several else "is a ) missing before this?"
+        extra = form.items[len(pattern)].span
+        context.collect(WrongLength(form, extra, "expected a closing bracket here", f"{hint}; {advice}"))
     found = []
     for position, wanted in enumerate(pattern):
-        if position == len(form.items):
-            closing = Span(form.span.end - 1, form.span.end)
-            raise Mistake(closing, f"expected {wanted} before this bracket", f"the form is {usage}")
-        item = form.items[position]
+        item = form.items[position] if position < len(form.items) else Form((), closing_bracket(form))
         if wanted.isupper():
             found.append(item)
         elif keyword(item) not in wanted.split("|"):
-            raise Mistake(item.span, f"expected {wanted.replace('|', ' or ')} here", f"the form is {usage}")
-    if len(form.items) > len(pattern):
-        hint = f"the form is {usage}; is a closing bracket missing before this?"
-        if pattern[-1] == "STATEMENT":
-            hint = f"the form is {usage}; to run several statements, wrap them in (do (...))"
-        raise Mistake(form.items[len(pattern)].span, "expected a closing bracket here", hint)
+            raise wrong_word(item, f"expected {wanted.replace('|', ' or ')} here", wanted.split("|"), hint)
     return found
 
 
-def bracketed(syntax: Syntax, what: str) -> Form:
+def closing_bracket(form: Form) -> Span:
+    return Span(form.span.end - 1, form.span.end)
+
+
+def bracketed(syntax: Syntax, what: str, example: str | None = None) -> Form:
     if not isinstance(syntax, Form) or not syntax.items:
-        raise Mistake(syntax.span, f"expected {what} here")
+        raise Mistake(syntax.span, f"expected {what} here", example and f"for example {example}")
     return syntax
 
 
 def variable_name(syntax: Syntax) -> str:
     if isinstance(syntax, Atom) and syntax.kind == "variable":
         return syntax.text
-    example = syntax.text.upper() if isinstance(syntax, Atom) and syntax.kind == "word" else "X"
-    raise Mistake(syntax.span, "expected a variable here", f"a variable starts with a quote mark: '{example}")
+    if isinstance(syntax, Atom) and syntax.kind == "word":
+        hint = f"a variable starts with a quote mark: '{brief(syntax.text.upper())}"
+        raise Misspelling(syntax.span, "expected a variable here", hint)
+    raise Mistake(syntax.span, "expected a variable here", "a variable is a quote mark and a name, such as 'CARD")
 
 
 def comma_list(items: tuple[Syntax, ...], what: str) -> list[Atom]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import itertools
-import math
 
 from kibitz.rules import _limits as limits
+from kibitz.rules._checker.advice import wrong_word
 from kibitz.rules._checker.context import Context, bracketed, comma_list, operands
 from kibitz.rules._checker.expressions import constant, expect
 from kibitz.rules._expressions import Expr, Type
@@ -14,34 +14,44 @@ from kibitz.rules._reader import Atom, Form, Syntax, word_at
 from kibitz.rules._source import Mistake, Span
 
 Face = tuple[tuple[str, str], ...]
-_ATTRIBUTE = "an attribute, such as (SUIT (HEARTS, SPADES))"
+_ATTRIBUTE = "(SUIT (HEARTS, SPADES))"
 
 
 def too_many_cards(span: Span) -> Mistake:
     return Mistake(span, f"the game has more cards than the limit of {limits.CARDS}")
 
 
+def created(form: Form) -> str:
+    """What a ``create`` makes: ``deck`` or ``teams``."""
+    if len(form.items) > 1 and word_at(form, 1) not in ("deck", "teams"):
+        hint = "players are created once, first in the setup" if word_at(form, 1) == "players" else None
+        raise wrong_word(form.items[1], "expected deck or teams here", ("deck", "teams"), hint)
+    return word_at(form, 1)
+
+
 def deck(context: Context, form: Form) -> tuple[Expr, list[Card]]:
     """Where a ``create deck`` puts its cards, and the cards, bottom first."""
-    *name, where, contents = operands(form, f"(create deck {'BACK ' * (len(form.items) > 4)}LOCATION DECK)")
+    named = len(form.items) > 4 and isinstance(form.items[2], Atom)
+    *name, where, contents = operands(context, form, f"(create deck {'BACK ' * named}LOCATION DECK)")
     back = constant(context, name[0], Type.STR, "a deck's name") if name else "DEFAULT"
-    if not isinstance(contents, Form) or word_at(contents, 0) != "deck" or len(contents.items) < 2:
-        raise Mistake(contents.span, "expected (deck ATTRIBUTE...) here", "for example (deck (RANK (J, Q, K)))")
-    attributes = [_faces(item) for item in contents.items[1:]]
-    if math.prod(map(len, attributes)) > limits.CARDS:
-        raise too_many_cards(contents.span)
+    location = expect(context, where, Type.CARDS)
+    attributes, count = [], 1
+    for item in operands(context, bracketed(contents, "(deck ATTRIBUTE...)"), "(deck ATTRIBUTE...)"):
+        attributes.append(_faces(item))
+        if (count := count * len(attributes[-1])) > limits.CARDS:
+            raise too_many_cards(contents.span)
     faces = (dict(itertools.chain(*parts)) for parts in itertools.product(*attributes))
-    return expect(context, where, Type.CARDS), [Card(back, tuple(face.items())) for face in faces]
+    return location, [Card(back, tuple(face.items())) for face in faces]
 
 
 def _faces(syntax: Syntax) -> list[Face]:
     """``(KEY (A, B))`` has two faces. ``(KEY (A attribute...))`` has those of its attributes, each with KEY A."""
-    key, *groups = bracketed(syntax, _ATTRIBUTE).items
+    key, *groups = bracketed(syntax, "an attribute", _ATTRIBUTE).items
     if not isinstance(key, Atom) or key.kind != "word" or not groups:
-        raise Mistake(syntax.span, f"expected {_ATTRIBUTE} here")
+        raise Mistake(syntax.span, "expected an attribute here", f"for example {_ATTRIBUTE}")
     faces: list[Face] = []
     for group in groups:
-        items = bracketed(group, "values in brackets, such as (HEARTS, SPADES)").items
+        items = bracketed(group, "values in brackets", _ATTRIBUTE).items
         split = next((i for i, item in enumerate(items) if isinstance(item, Form)), len(items))
         if split == 0:
             raise Mistake(items[0].span, "expected a value here")
@@ -57,9 +67,9 @@ def _faces(syntax: Syntax) -> list[Face]:
 def teams(context: Context, form: Form) -> Lineup:
     first = context.seats_from or 0
     lineup, placed = [], set()
-    for team in operands(form, f"(create teams{' SEATS' * max(1, len(form.items) - 2)})"):
+    for team in operands(context, form, "(create teams SEATS...)"):
         members = []
-        for atom in comma_list(bracketed(team, "a team's seats, such as (0, 2)").items, "a seat number"):
+        for atom in comma_list(bracketed(team, "a team's seats", "(0, 2)").items, "a seat number"):
             seat = int(atom.text) - first if atom.kind == "number" else -1
             if not 0 <= seat < context.players:
                 hint = f"seats run from {first} to {first + context.players - 1}"

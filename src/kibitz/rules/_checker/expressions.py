@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from kibitz._core.errors import did_you_mean
-from kibitz._core.text import listed
 from kibitz.rules import _expressions as e
 from kibitz.rules._analysis import is_memory
 from kibitz.rules._arithmetic import calculate
+from kibitz.rules._checker import advice
 from kibitz.rules._checker.context import Context, Reported, comma_list, operands, variable_name
 from kibitz.rules._expressions import ITEM_TYPES, Expr, Type
 from kibitz.rules._faults import Fault
@@ -19,25 +18,10 @@ from kibitz.rules._program import LOCATION_KINDS
 from kibitz.rules._reader import Atom, Form, Syntax, keyword, word_at
 from kibitz.rules._source import Mistake, Span
 
-STATEMENT_WORDS = (
-    *("do", "let", "repeat", "move", "remember", "forget", "swap", "shuffle", "set", "put", "inc", "dec"),
-    *("cycle", "turn", "create"),
-)
 _STORES = {"sto": Type.INT, "str": Type.STR, "points": Type.MAP}
 _WHO = {"player": (Type.PLAYER, Type.PLAYERS), "team": (Type.TEAM, Type.TEAMS)}
 _TURNS = ("current", "next", "previous")
 _COMPARABLE = (Type.INT, Type.STR, Type.CARD, Type.PLAYER, Type.TEAM)
-_CONVERSIONS = {
-    (Type.CARDS, Type.CARD): "take one card with (top ...) or (bottom ...)",
-    (Type.CARDS, Type.INT): "count the cards with (size ...)",
-    (Type.GROUPS, Type.CARDS): "take one group with (top ...), or join them with (union ...)",
-    (Type.CARD, Type.INT): "a card's points are (score CARD using MAP)",
-    (Type.CARD, Type.STR): "read an attribute with (cardatt KEY CARD)",
-    (Type.PLAYER, Type.INT): "a player's number is (pid PLAYER)",
-    (Type.INT, Type.PLAYER): "the player with a number is (NUMBER player)",
-    (Type.INT, Type.BOOL): "compare the number, as in (> ... 0)",
-    (Type.INT, Type.STR): "sto slots hold numbers and str slots hold names",
-}
 
 
 def expect(context: Context, syntax: Syntax, *wanted: Type) -> Expr:
@@ -45,18 +29,23 @@ def expect(context: Context, syntax: Syntax, *wanted: Type) -> Expr:
     return converted(context, infer(context, syntax), *wanted)
 
 
+def _expect_each(context: Context, items: list[Syntax], *wanted: Type) -> tuple[Expr, ...]:
+    """Like `expect`, but a mistake in one item does not hide those in the next."""
+    checked = []
+    for item in items:
+        with context.recovering():
+            checked.append(expect(context, item, *wanted))
+    if len(checked) < len(items):
+        raise Reported
+    return tuple(checked)
+
+
 def converted(context: Context, expr: Expr, *wanted: Type) -> Expr:
     if expr.type in wanted:
         return expr
     if isinstance(expr, e.Const) and expr.type is Type.INT and Type.STR in wanted:
         return e.Const(expr.span, Type.STR, str(expr.value))  # Attribute values such as 10.
-    hint = _CONVERSIONS.get((expr.type, wanted[0]))
-    if isinstance(expr, e.Const) and expr.type is Type.STR:
-        hint = f"did you mean the variable '{expr.value}?" if expr.value in context.names else None
-        if expr.value in ("CURRENT", "NEXT", "PREVIOUS"):
-            hint = f"did you mean ({str(expr.value).lower()} player)?"
-    expected = listed((kind.value for kind in wanted), "or")
-    raise Mistake(expr.span, f"expected {expected} here, but this is {expr.type.value}", hint)
+    raise advice.wrong_type(expr, wanted, context.names)
 
 
 def constant(context: Context, syntax: Syntax, wanted: Type, what: str) -> Any:
@@ -75,13 +64,17 @@ def any_list(context: Context, syntax: Syntax) -> Expr:
     if expr.type is Type.TEAM:
         return e.Members(expr.span, Type.PLAYERS, expr)
     if expr.type not in ITEM_TYPES:
-        hint = did_you_mean(word, _WHO) if word else None
-        raise Mistake(expr.span, f"expected a list here, but this is {expr.type.value}", hint)
+        lists = "lists are player, team, (other player), locations, (range 1 .. 5) and (A, B, C)"
+        raise advice.wrong_word(syntax, f"expected a list here, but this is {expr.type.value}", _WHO, lists)
     return expr
 
 
-def each_of(items: Expr, name: Syntax) -> e.Variable:
-    return e.Variable(variable_name(name), ITEM_TYPES[items.type], items, each=True)
+def each_of(context: Context, source: Syntax, name: Syntax) -> e.Variable | None:
+    """A variable that takes each item of a list. None if the list has a mistake, which is collected."""
+    with context.recovering():
+        items = any_list(context, source)
+        return e.Variable(variable_name(name), ITEM_TYPES[items.type], items, each=True)
+    return None
 
 
 def point_map(context: Context, syntax: Syntax) -> e.Slot:
@@ -103,30 +96,15 @@ def infer(context: Context, syntax: Syntax) -> Expr:
     if first in _BY_FIRST_WORD:
         return _BY_FIRST_WORD[first](context, syntax)
     if second in _STORES:
-        owner, name = operands(syntax, f"(OWNER {second} NAME)")
+        owner, name = operands(context, syntax, f"(OWNER {second} NAME)")
         return e.Slot(syntax.span, _STORES[second], _owner(context, owner), _name(context, name))
     if second in LOCATION_KINDS:
         return _location(context, syntax)
-    if second in _WHO:
+    if second in _WHO and (len(syntax.items) == 2 or first in (*_TURNS, "other")):
         return _who(context, syntax)
     if len(syntax.items) == 2 and not first and not second:
         return _position(context, syntax)
-    raise _unknown(syntax)
-
-
-def _unknown(form: Form) -> Mistake:
-    first, second = word_at(form, 0), word_at(form, 1)
-    if first in STATEMENT_WORDS:
-        return Mistake(form.span, f"expected an expression here, but {first} starts a statement")
-    if second and (first in ("", "game", *_TURNS)):
-        known = (*_STORES, *LOCATION_KINDS, *_WHO)
-        expected = f"expected {listed(known, 'or')}"
-        return Mistake(form.items[1].span, f"unknown word {second}", did_you_mean(second, known) or expected)
-    if first:
-        hint = did_you_mean(first, _BY_FIRST_WORD) or ("a list of names needs commas" if second else None)
-        return Mistake(form.items[0].span, f"unknown word {first}", hint)
-    hint = "are these brackets one pair too many?" if len(form.items) == 1 else "an operator comes first: (+ 1 2)"
-    return Mistake(form.span, "expected an expression here", hint)
+    raise advice.unknown_expression(syntax, _BY_FIRST_WORD)
 
 
 def _atom(context: Context, atom: Atom) -> Expr:
@@ -139,10 +117,7 @@ def _atom(context: Context, atom: Atom) -> Expr:
     if atom.kind == "word":
         return e.Const(atom.span, Type.STR, atom.text.upper())
     if atom.text not in context.names:
-        hint = did_you_mean(f"'{atom.text}", (f"'{name}" for name in context.names))
-        raise Mistake(
-            atom.span, f"unknown variable '{atom.text}", hint or "bind it with declare, let, any, all or filter"
-        )
+        raise advice.unknown_variable(atom, context.names)
     meaning = context.names[atom.text]
     if meaning is None:
         raise Reported
@@ -166,14 +141,13 @@ def _owner(context: Context, syntax: Syntax) -> Expr | None:
     if (word := keyword(syntax)) == "game":
         return None
     if word:
-        hint = did_you_mean(word, ["game"]) or "an owner is game, a player such as (current player), or a team"
-        raise Mistake(syntax.span, f"{word} cannot own anything", hint)
+        raise advice.not_an_owner(syntax, context.names)
     return expect(context, syntax, Type.PLAYER, Type.TEAM)
 
 
 def _location(context: Context, form: Form) -> Expr:
     kind = word_at(form, 1)
-    owner, name, *rest = operands(form, f"(OWNER {kind} NAME{' INDEX' * (len(form.items) > 3)})")
+    owner, name, *rest = operands(context, form, f"(OWNER {kind} NAME [INDEX])")
     if isinstance(name, Atom) and name.text == "new":
         raise Mistake(name.span, "a location cannot be new", "give it a name and an index: (game vloc ROW 2)")
     index = expect(context, rest[0], Type.INT) if rest else e.Const(form.span, Type.INT, 0)
@@ -188,21 +162,23 @@ def _location(context: Context, form: Form) -> Expr:
 
 
 def _indexed(context: Context, form: Form) -> Expr:
-    owner, name = operands(form, f"(indexed OWNER {'|'.join(LOCATION_KINDS)} NAME)")
+    owner, name = operands(context, form, f"(indexed OWNER {'|'.join(LOCATION_KINDS)} NAME)")
     return e.Indexed(form.span, Type.GROUPS, _owner(context, owner), word_at(form, 2), _name(context, name))
 
 
 def _who(context: Context, form: Form) -> Expr:
     word = word_at(form, 1)
-    (which,) = operands(form, f"(WHICH {word})")
+    if word_at(form, 2) in (*_STORES, *LOCATION_KINDS):
+        hint = f"write (({advice.brief(word_at(form, 0))} {word}) {word_at(form, 2)} ...)"
+        raise Mistake(form.span, f"the {word} needs a pair of brackets of its own", hint)
+    (which,) = operands(context, form, f"(WHICH {word})")
     one, many = _WHO[word]
     if (turn := keyword(which)) == "other":
         return e.Everyone(form.span, many, others=True)
     if turn in _TURNS:
         return e.Turn(form.span, one, cast("Any", turn))
     if turn:
-        hint = did_you_mean(turn, (*_TURNS, "other")) or "expected current, next, previous, other or a number"
-        raise Mistake(which.span, f"unknown word {turn}", hint)
+        raise advice.unknown_word(which, (*_TURNS, "other"), "expected current, next, previous, other or a number")
     first = context.first_seat(form.span)
     number = _folded(form.span, "-", [expect(context, which, Type.INT), e.Const(form.span, Type.INT, first)])
     if (
@@ -217,12 +193,12 @@ def _who(context: Context, form: Form) -> Expr:
 
 def _number_of(context: Context, form: Form) -> Expr:
     word = word_at(form, 0)
-    (who,) = operands(form, "(pid PLAYER)" if word == "pid" else "(tid TEAM)")
+    (who,) = operands(context, form, "(pid PLAYER)" if word == "pid" else "(tid TEAM)")
     number = e.NumberOf(form.span, Type.INT, expect(context, who, Type.PLAYER if word == "pid" else Type.TEAM))
     return _folded(form.span, "+", [number, e.Const(form.span, Type.INT, context.first_seat(form.span))])
 
 
-def _folded(span: Span, operator: str, terms: list[Expr]) -> Expr:
+def _folded(span: Span, operator: str, terms: Sequence[Expr]) -> Expr:
     values = [cast("int", term.value) for term in terms if isinstance(term, e.Const)]
     if len(values) == len(terms) and not isinstance(value := calculate(operator, values), Fault):
         return e.Const(span, Type.INT, value)
@@ -231,35 +207,29 @@ def _folded(span: Span, operator: str, terms: list[Expr]) -> Expr:
 
 def _arithmetic(context: Context, form: Form) -> Expr:
     operator = word_at(form, 0)
-    count = 1 if operator in ("tri", "fib") else max(2, len(form.items) - 1) if operator in "+*" else 2
-    terms = operands(form, f"({operator}{' NUMBER' * count})")
-    return _folded(form.span, operator, [expect(context, term, Type.INT) for term in terms])
+    usage = "NUMBER" if operator in ("tri", "fib") else "NUMBER NUMBER..." if operator in "+*" else "NUMBER NUMBER"
+    terms = operands(context, form, f"({operator} {usage})")
+    return _folded(form.span, operator, _expect_each(context, terms, Type.INT))
 
 
 def _interval(context: Context, form: Form) -> Expr:
     word = word_at(form, 0)
     if word == "random" and len(form.items) == 2:
         return e.Random(form.span, Type.INT, e.Const(form.span, Type.INT, 0), expect(context, form.items[1], Type.INT))
-    low, high = (expect(context, end, Type.INT) for end in operands(form, f"({word} LOW .. HIGH)"))
+    low, high = (expect(context, end, Type.INT) for end in operands(context, form, f"({word} LOW .. HIGH)"))
     return e.Random(form.span, Type.INT, low, high) if word == "random" else e.Range(form.span, Type.INTS, low, high)
 
 
 def _logic(context: Context, form: Form) -> Expr:
     word = word_at(form, 0)
-    terms = operands(form, f"({word}{' CONDITION' * (1 if word == 'not' else max(1, len(form.items) - 1))})")
-    checked = []
-    for term in terms:
-        with context.recovering():
-            checked.append(expect(context, term, Type.BOOL))
-    if len(checked) < len(terms):
-        raise Reported
-    return e.Logic(form.span, Type.BOOL, cast("Any", word), tuple(checked))
+    terms = operands(context, form, "(not CONDITION)" if word == "not" else f"({word} CONDITION...)")
+    return e.Logic(form.span, Type.BOOL, cast("Any", word), _expect_each(context, terms, Type.BOOL))
 
 
 def _compare(context: Context, form: Form) -> Expr:
     operator = word_at(form, 0)
     allowed = _COMPARABLE if operator in ("==", "!=") else (Type.INT,)
-    left, right = (expect(context, side, *allowed) for side in operands(form, f"({operator} LEFT RIGHT)"))
+    left, right = _expect_each(context, operands(context, form, f"({operator} LEFT RIGHT)"), *allowed)
     if right.type is Type.STR and isinstance(left, e.Const):
         left = converted(context, left, Type.STR)
     return e.Compare(form.span, Type.BOOL, operator, left, converted(context, right, left.type))
@@ -267,11 +237,15 @@ def _compare(context: Context, form: Form) -> Expr:
 
 def _comprehension(context: Context, form: Form) -> Expr:
     word = word_at(form, 0)
-    source, name, inner = operands(form, f"({word} LIST 'VARIABLE {'EXPRESSION' if word == 'all' else 'CONDITION'})")
-    items = any_list(context, source)
-    variable = each_of(items, name)
-    with context.binding(variable):
+    source, name, inner = operands(
+        context, form, f"({word} LIST 'VARIABLE {'EXPRESSION' if word == 'all' else 'CONDITION'})"
+    )
+    variable = each_of(context, source, name)
+    with context.binding(variable_name(name), variable):
         body = expect(context, inner, *((Type.BOOL, Type.CARDS, Type.INT) if word == "all" else (Type.BOOL,)))
+    if variable is None:
+        raise Reported
+    items = variable.source
     if word == "filter":
         direct = isinstance(items, e.Subsets | e.Partition | e.Tuples | e.Runs | e.Collect | e.Indexed)
         return e.Filter(form.span, items.type, items, variable, body, drop_empty=direct)
@@ -287,7 +261,7 @@ def _position(context: Context, form: Form) -> Expr:
     if word and len(form.items) == 3:
         count, cards = expect(context, form.items[1], Type.INT), expect(context, form.items[2], Type.CARDS)
         return e.Take(form.span, Type.CARDS, cast("e.End", word), count, cards)
-    source = operands(form, f"({word or 'INDEX'} CARDS)")[-1]
+    source = operands(context, form, f"({word or 'INDEX'} CARDS)")[-1]
     position = cast("e.End", word) if word else expect(context, form.items[0], Type.INT)
     items = expect(context, source, Type.CARDS, Type.GROUPS)
     if items.type is Type.GROUPS:
@@ -297,26 +271,26 @@ def _position(context: Context, form: Form) -> Expr:
 
 def _groups(context: Context, span: Span, parts: list[Syntax]) -> Expr:
     if len(parts) > 1:
-        return e.GroupList(span, Type.GROUPS, tuple(expect(context, part, Type.CARDS) for part in parts))
+        return e.GroupList(span, Type.GROUPS, _expect_each(context, parts, Type.CARDS))
     only = expect(context, parts[0], Type.CARDS, Type.GROUPS)
     return only if only.type is Type.GROUPS else e.GroupList(span, Type.GROUPS, (only,))
 
 
 def _combine(context: Context, form: Form) -> Expr:
     word = word_at(form, 0)
-    parts = operands(form, f"({word}{' CARDS' * max(1, len(form.items) - 1)})")
+    parts = operands(context, form, f"({word} CARDS...)")
     return e.Combine(form.span, Type.CARDS, cast("Any", word), _groups(context, form.span, parts))
 
 
 def _partition(context: Context, form: Form) -> Expr:
-    key, *parts = operands(form, f"(partition KEY{' CARDS' * max(1, len(form.items) - 2)})")
+    key, *parts = operands(context, form, "(partition KEY CARDS...)")
     cards = e.Combine(form.span, Type.CARDS, "union", _groups(context, form.span, parts))
     return e.Partition(form.span, Type.GROUPS, _name(context, key), cards)
 
 
 def _by_points(context: Context, form: Form) -> Expr:
     word = word_at(form, 0)
-    source, using = operands(form, f"({word} {'CARD' if word == 'score' else 'CARDS'} using MAP)")
+    source, using = operands(context, form, f"({word} {'CARD' if word == 'score' else 'CARDS'} using MAP)")
     cards, points = expect(context, source, Type.CARD if word == "score" else Type.CARDS), point_map(context, using)
     match word:
         case "score":
@@ -331,7 +305,7 @@ def _by_points(context: Context, form: Form) -> Expr:
 def _melds(context: Context, form: Form) -> Expr:
     word, how = word_at(form, 0), word_at(form, 1)
     usage = {"run": "run top|bottom", "runs": "runs largest|all", "tuples": "tuples"}[word]
-    number, source, using = operands(form, f"({usage} NUMBER CARDS using MAP)")
+    number, source, using = operands(context, form, f"({usage} NUMBER CARDS using MAP)")
     parts = expect(context, number, Type.INT), expect(context, source, Type.CARDS), point_map(context, using)
     if word == "run":
         return e.Run(form.span, Type.CARDS, cast("e.End", how), *parts)
@@ -343,25 +317,25 @@ def _melds(context: Context, form: Form) -> Expr:
 
 
 def _attribute(context: Context, form: Form) -> Expr:
-    key, card = operands(form, "(cardatt KEY CARD)")
+    key, card = operands(context, form, "(cardatt KEY CARD)")
     return e.Attribute(form.span, Type.STR, _name(context, key), expect(context, card, Type.CARD))
 
 
 def _size(context: Context, form: Form) -> Expr:
-    items = any_list(context, *operands(form, "(size LIST)"))
+    items = any_list(context, *operands(context, form, "(size LIST)"))
     if isinstance(items, e.Const):
         return e.Const(form.span, Type.INT, len(cast("tuple[str, ...]", items.value)))
     return e.Size(form.span, Type.INT, items)
 
 
 def _actual(context: Context, form: Form) -> Expr:
-    card = expect(context, operands(form, "(actual CARD)")[0], Type.CARD)
+    card = expect(context, operands(context, form, "(actual CARD)")[0], Type.CARD)
     return e.Actual(form.span, Type.CARD, card) if is_memory(card) else card
 
 
 def _unary(kind: Callable[[Span, Type, Expr], Expr], result: Type, operand: Type) -> Callable[[Context, Form], Expr]:
     def check(context: Context, form: Form) -> Expr:
-        (inner,) = operands(form, f"({word_at(form, 0)} {operand.name})")
+        (inner,) = operands(context, form, f"({word_at(form, 0)} {operand.name})")
         return kind(form.span, result, expect(context, inner, operand))
 
     return check

@@ -4,58 +4,79 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import PurePath
 from typing import cast
 
-from kibitz._core.errors import KibitzError, did_you_mean
-from kibitz._core.text import listed
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules import _statements as s
-from kibitz.rules._analysis import holder_of
-from kibitz.rules._checker import creation, seats
-from kibitz.rules._checker.context import Context, bracketed, operands, variable_name
-from kibitz.rules._checker.expressions import constant, expect, infer
+from kibitz._core.errors import did_you_mean
+from kibitz.rules._checker import creation
+from kibitz.rules._checker.advice import OUTLINE, wrong_word
+from kibitz.rules._checker.brackets import blame_brackets
+from kibitz.rules._checker.context import Context, Reported, TooManyMistakes, closing_bracket, operands
+from kibitz.rules._checker.declarations import declare
+from kibitz.rules._checker.expressions import expect
+from kibitz.rules._checker.setup import check_setup
 from kibitz.rules._checker.statements import step
-from kibitz.rules._expressions import Expr, Type
-from kibitz.rules._program import Card, Parameter, Pile, Program
-from kibitz.rules._reader import Atom, Form, Syntax, forms_in, read, word_at
-from kibitz.rules._source import Mistake, RulesError, Source, Span, rules_error
+from kibitz.rules._expressions import Type
+from kibitz.rules._program import Pile, Program
+from kibitz.rules._reader import Atom, Form, Syntax, nest, scan, word_at
+from kibitz.rules._source import BadSyntax, Mistake, Source, Span, rules_error
 
-_OUTLINE = "a rule file is (game (declare ...)... (setup ...) STEP... (scoring ...))"
-_TRACK = re.compile(r";;+[ \t]*track:[ \t]*(\w+(?:[ \t]*,[ \t]*\w+)*)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_TRACK = re.compile(r"(?<!;);;+[ \t]*track:[ \t]*(\w+(?:[ \t]*,[ \t]*\w+)*)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 
 
 def check(source: Source, overrides: Mapping[str, str], seats_from: int | None) -> Program:
     """The program in ``source``, or a `RulesError` with every mistake that can be found in one pass."""
-    context = Context(seats_from=seats_from)
-    syntax = read(source)
-    with context.recovering():
-        program = _game(context, source, syntax, overrides)
-        if not context.mistakes:
-            return program
-    raise rules_error(source, "type", context.mistakes)
+
+    def attempt(top: Sequence[Syntax]) -> Program | list[Mistake]:
+        context = Context(seats_from=seats_from)
+        with suppress(TooManyMistakes), context.recovering():
+            program = _game(context, source, top[0], overrides)
+            if not context.mistakes:
+                return program
+        return context.causes()
+
+    def mistakes_in(top: Sequence[Syntax]) -> list[Mistake]:
+        return [] if isinstance(outcome := attempt(top), Program) else outcome
+
+    tokens = scan(source)
+    top, unclosed = nest(tokens)
+    if not top:
+        raise rules_error(source, [BadSyntax(Span(0, 0), "there are no rules here", OUTLINE)])
+    if isinstance(top[0], Atom) and top[0].text.lower() != "game":
+        hint = "a comment starts with two semicolons: ;;"
+        raise rules_error(source, [BadSyntax(top[0].span, "expected (game ...) here", hint)])
+    if len(top) == 1 and not unclosed and isinstance(outcome := attempt(top), Program):
+        return outcome
+    raise rules_error(source, blame_brackets(source.text, tokens, mistakes_in))
+
+
+def _is_section(syntax: Syntax, word: str) -> bool:
+    """Whether a form starts with this word, or with a misspelling of it, which its own check will report."""
+    head = word_at(syntax, 0)
+    return head == word or (head not in ("set", "score") and did_you_mean(head, [word]) is not None)
 
 
 def _game(context: Context, source: Source, game: Syntax, overrides: Mapping[str, str]) -> Program:
-    if not isinstance(game, Form) or word_at(game, 0) != "game":
-        raise Mistake(game.span, "expected (game ...) here", _OUTLINE)
-    declarations = list(itertools.takewhile(lambda item: word_at(item, 0) == "declare", game.items[1:]))
-    closing = Span(game.span.end - 1, game.span.end)
-    setup, *body = game.items[1 + len(declarations) :] or [Form((), closing)]
-    if not isinstance(setup, Form) or word_at(setup, 0) != "setup":
-        raise Mistake(
-            setup.span, "expected (setup ...) here", did_you_mean(word_at(setup, 0), ["setup", "declare"]) or _OUTLINE
-        )
-
-    parameters, opening = _declare(context, source, cast("list[Form]", declarations), overrides)
-    placed = _setup(context, game, setup)
-    scoring = body.pop() if body and word_at(body[-1], 0) == "scoring" else None
+    if not isinstance(game, Form) or not game.items:
+        raise Mistake(game.span, "expected (game ...) here", OUTLINE)
+    if word_at(game, 0) != "game":
+        raise wrong_word(game.items[0], "expected (game ...) here", ["game"], OUTLINE)
+    declarations = list(itertools.takewhile(lambda item: _is_section(item, "declare"), game.items[1:]))
+    parameters, opening = declare(context, source, cast("list[Form]", declarations), overrides)
+    setup, *body = game.items[1 + len(declarations) :] or [Form((), closing_bracket(game))]
+    if not isinstance(setup, Form) or not _is_section(setup, "setup"):
+        raise Mistake(setup.span, "expected (setup ...) here", OUTLINE)
+    placed = check_setup(context, game, setup)
+    scoring = body.pop() if body and _is_section(body[-1], "scoring") else None
     steps = (*opening, *(step(context, item) for item in body))
+    if scoring is None and any(word_at(item, 0) == "scoring" for item in body):
+        raise Reported
     if not isinstance(scoring, Form):
-        raise Mistake(closing, "expected (scoring max ...) or (scoring min ...) before this bracket", _OUTLINE)
-    score = expect(context, operands(scoring, "(scoring max|min NUMBER)")[0], Type.INT)
+        message = "expected (scoring max ...) or (scoring min ...) before this bracket"
+        raise Mistake(closing_bracket(game), message, OUTLINE)
+    score = expect(context, operands(context, scoring, "(scoring max|min NUMBER)")[0], Type.INT)
 
     cards, numbers, reserves = creation.number_cards(context, [card for _, card in placed])
     deal: dict[Pile, list[int]] = {}
@@ -79,116 +100,4 @@ def _game(context: Context, source: Source, game: Syntax, overrides: Mapping[str
         highest_wins=word_at(scoring, 1) == "max",
         scoring=score,
         setup_span=setup.span,
-    )
-
-
-def _declare(
-    context: Context, source: Source, declarations: list[Form], overrides: Mapping[str, str]
-) -> tuple[dict[str, Parameter], list[s.Statement]]:
-    """The parameters, and the statements that evaluate those declared values that are not constant."""
-    parameters: dict[str, Parameter] = {}
-    opening: list[s.Statement] = []
-    declared = []
-    for form in declarations:
-        with context.recovering():
-            given, variable = operands(form, "(declare VALUE 'NAME)")
-            declared.append(name := variable_name(variable))
-            try:
-                value = infer(context, given)
-            finally:
-                context.names[name] = None
-            if name in overrides:
-                value = _override(context, name, overrides[name], value)
-            if isinstance(value, e.Const):
-                rest = source.text[form.span.end : form.span.end + 300].partition("\n")[0]
-                parameters[name] = Parameter(name, value.value, rest.partition(";;")[2].strip("; \t"))
-            elif value.type in (Type.INT, Type.STR):
-                slot = e.Slot(form.span, value.type, None, e.Const(form.span, Type.STR, f"'{name}"))
-                opening.append(s.Store(form.span, "set", slot, value))
-                value = slot
-            elif not isinstance(value, e.Location | e.Range | e.Everyone) or not all(
-                isinstance(x, e.Const) for x in value.children
-            ):
-                raise Mistake(given.span, "a declared value must be known before play", "use let for this")
-            context.names[name] = value
-    for name in overrides:
-        if name not in declared and not context.mistakes:
-            known = f"its parameters are {listed(declared)}" if declared else "it declares nothing"
-            raise KibitzError(f"{source.name} has no parameter {name}; {known}", hint=did_you_mean(name, declared))
-    return parameters, opening
-
-
-def _override(context: Context, name: str, text: str, original: Expr) -> Expr:
-    is_list = original.type in e.ITEM_TYPES and not text.lstrip().startswith("(")
-    try:
-        syntax = read(Source(name, f"({'range ' * ('..' in text)}{text})" if is_list else text))
-        if any(
-            isinstance(x, Atom) and x.kind == "variable"
-            for f in forms_in(Form((syntax,), syntax.span))
-            for x in f.items
-        ):
-            raise Mistake(syntax.span, "a variable")
-        value = expect(Context(), syntax, original.type)
-    except (Mistake, RulesError):
-        value = None
-    if isinstance(value, e.Const):
-        return e.Const(original.span, value.type, value.value)
-    if isinstance(value, e.Range) and isinstance(value.low, e.Const) and isinstance(value.high, e.Const):
-        low, high = (e.Const(original.span, Type.INT, end.value) for end in (value.low, value.high))
-        return e.Range(original.span, Type.INTS, low, high)
-    wanted = "a whole number of 32 bits" if original.type is Type.INT else original.type.value
-    raise KibitzError(f"the parameter {name} must be {wanted}, not {text[:60]!r}")
-
-
-def _setup(context: Context, game: Form, setup: Form) -> list[tuple[Pile, Card]]:
-    first, *rest = operands(setup, f"(setup PLAYERS{' CREATE' * max(1, len(setup.items) - 2)})")
-    (count,) = operands(bracketed(first, "(create players NUMBER)"), "(create players NUMBER)")
-    context.players = constant(context, count, Type.INT, "the number of players")
-    if not 1 <= context.players <= limits.PLAYERS:
-        raise Mistake(count.span, f"a game has from 1 player to the limit of {limits.PLAYERS}, not {context.players}")
-    if context.seats_from is None:
-        context.seats_from = seats.first_seat(game, context.players)
-
-    context.lineups.append(tuple((seat,) for seat in range(context.players)))
-    placed: list[tuple[Pile, Card]] = []
-    for item in sorted(rest, key=lambda item: (word_at(item, 1) != "teams", word_at(item, 0) == "repeat")):
-        with context.recovering():
-            form = bracketed(item, "(create deck ...)")
-            if word_at(form, 1) == "teams":
-                context.first_seat(form.span)
-                context.lineups[0] = creation.teams(context, form)
-            else:
-                placed += _decks(context, form, limits.CARDS - len(placed))
-    if not placed and not context.mistakes:
-        raise Mistake(setup.span, "the setup creates no cards", "add (create deck LOCATION (deck ...))")
-    return placed
-
-
-def _decks(context: Context, form: Form, room: int) -> list[tuple[Pile, Card]]:
-    if word_at(form, 0) == "repeat":
-        count, inner = operands(form, "(repeat NUMBER CREATE)")
-        times = max(0, constant(context, count, Type.INT, "the number of decks"))
-        once = _decks(context, bracketed(inner, "(create deck ...)"), limits.CARDS)
-    else:
-        location, cards = creation.deck(context, form)
-        pile = _fixed_pile(context, location)
-        times, once = 1, [(pile, card) for card in cards]
-    if times * len(once) > room:
-        raise creation.too_many_cards(form.span)
-    return once * times
-
-
-def _fixed_pile(context: Context, location: Expr) -> Pile:
-    if isinstance(location, e.Location) and location.kind != "mem":
-        owner, name, index = location.owner, location.name, location.index
-        count = len(context.lineups[0]) if owner and owner.type is Type.TEAM else context.players
-        seat: object = 0 if owner is None else None
-        if isinstance(owner, e.Turn):
-            seat = {"current": 0, "next": 1, "previous": -1}[owner.which] % count
-        elif isinstance(owner, e.Numbered) and isinstance(owner.number, e.Const):
-            seat = owner.number.value
-        if isinstance(seat, int) and 0 <= seat < count and isinstance(name, e.Const) and isinstance(index, e.Const):
-            return Pile(holder_of(owner), seat, location.kind, str(name.value), cast("int", index.value))
-    raise Mistake(
-        location.span, "setup puts a deck in a fixed location that is not mem", "for example (game iloc STOCK)"
     )

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, cast
 
-from kibitz._core.errors import did_you_mean
 from kibitz.rules import _expressions as e
 from kibitz.rules import _statements as s
 from kibitz.rules._analysis import is_memory, is_open, live
-from kibitz.rules._checker import creation
+from kibitz.rules._checker import advice, creation
 from kibitz.rules._checker.context import Context, DeckSite, Reported, bracketed, operands, variable_name
 from kibitz.rules._checker.expressions import (
     EXPRESSION_WORDS,
-    any_list,
-    converted,
     each_of,
     expect,
     infer,
@@ -40,10 +37,12 @@ def step(context: Context, syntax: Syntax) -> s.Step:
 
 
 def _stage(context: Context, form: Form) -> s.Stage:
-    end, *body = operands(form, f"(stage player|team END{' STEP' * max(1, len(form.items) - 3)})")
+    end, *body = operands(context, form, "(stage player|team END STEP...)")
     with context.repeated(None):
         steps = tuple(step(context, item) for item in body)
-    (condition,) = operands(bracketed(end, "(end CONDITION)"), "(end CONDITION)")
+    if word_at(end, 0) in ("do", "choice", "stage"):
+        raise Mistake(end.span, "expected (end CONDITION) before this", "a stage repeats until its condition holds")
+    (condition,) = operands(context, bracketed(end, "(end CONDITION)"), "(end CONDITION)")
     turns: Any = Type.PLAYER if word_at(form, 1) == "player" else Type.TEAM
     return s.Stage(form.span, turns, expect(context, condition, Type.BOOL), steps)
 
@@ -58,10 +57,12 @@ def _choice(context: Context, form: Form) -> s.Choice:
 
 def _choice_under_let(context: Context, form: Form) -> s.Choice:
     """No variable outlives a decision, so each statement of the choice binds it for itself."""
-    value, name, choice = operands(form, "(let VALUE 'VARIABLE STATEMENT)")
+    value, name, choice = operands(context, form, "(let VALUE 'VARIABLE STATEMENT)")
     variable = _bound(context, value, name)
-    with context.binding(variable):
-        inner = _choice(context, cast("Form", choice))
+    with context.binding(variable_name(name), variable):
+        inner = _choice(context, bracketed(choice, "a choice"))
+    if variable is None:
+        raise Reported
     return s.Choice(inner.span, tuple(s.Let(x.span, variable.source, variable, x) for x in inner.alternatives))
 
 
@@ -70,8 +71,9 @@ def _statement_list(context: Context, form: Form) -> tuple[s.Statement, ...]:
     hint = f"the statements go inside a pair of brackets of their own: ({word} ((...) (...)))"
     if len(form.items) > 1 and word_at(form.items[1], 0):
         raise Mistake(form.items[1].span, "expected a list of statements here", hint)
-    (body,) = operands(form, f"({word} STATEMENTS)")
-    return tuple(statement(context, item) for item in bracketed(body, "a list of statements").items)
+    (body,) = operands(context, form, f"({word} STATEMENTS)")
+    statements = bracketed(body, "a list of statements", f"({word} ((turn pass)))").items
+    return tuple(statement(context, item) for item in statements)
 
 
 def statement(context: Context, syntax: Syntax) -> s.Statement:
@@ -82,29 +84,18 @@ def statement(context: Context, syntax: Syntax) -> s.Statement:
         if word in _BY_FIRST_WORD:
             return _BY_FIRST_WORD[word](context, form)
         if word:
-            raise _unknown(form, word)
+            raise advice.unknown_statement(form, EXPRESSION_WORDS)
         return _guard(context, form)
     return s.Do(syntax.span, ())
 
 
-def _unknown(form: Form, word: str) -> Mistake:
-    if word in ("choice", "stage"):
-        hint = f"a {word} is a step of the game or of a stage; it cannot be inside a do, a guard or a choice"
-        return Mistake(form.items[0].span, f"a {word} cannot stand here", hint)
-    if word in ("scoring", "setup", "declare", "end"):
-        hint = "the order is (game (declare ...)... (setup ...) STEP... (scoring ...)); are the brackets balanced?"
-        return Mistake(form.items[0].span, f"{word} cannot stand here", hint)
-    if word in EXPRESSION_WORDS or word == "game":
-        return Mistake(
-            form.span, "expected a statement here, but this is an expression", "a guard is (CONDITION STATEMENT)"
-        )
-    return Mistake(form.items[0].span, f"unknown word {word}", did_you_mean(word, [*_BY_FIRST_WORD, "stage", "choice"]))
-
-
 def _guard(context: Context, form: Form) -> s.Statement:
-    if len(form.items) == 1 and isinstance(form.items[0], Form):
+    if len(form.items) == 1 and isinstance(form.items[0], Form) and word_at(form.items[0], 0) not in EXPRESSION_WORDS:
         raise Mistake(form.span, "expected a statement here", "are these brackets one pair too many?")
-    condition, inner = operands(form, "(CONDITION STATEMENT)")
+    if word_at(form.items[0], 0) in advice.STATEMENT_WORDS:
+        hint = "to run several statements, wrap them in (do (...))"
+        raise Mistake(form.span, "expected one statement here, but this is a list of them", hint)
+    condition, inner = operands(context, form, "(CONDITION STATEMENT)")
     body = statement(context, inner)
     return s.Guard(form.span, expect(context, condition, Type.BOOL), body)
 
@@ -113,40 +104,53 @@ def _do(context: Context, form: Form) -> s.Statement:
     return s.Do(form.span, _statement_list(context, form))
 
 
-def _bound(context: Context, value: Syntax, name: Syntax) -> e.Variable:
-    expr = infer(context, value)
-    if expr.type is Type.MAP:
-        raise Mistake(value.span, "a point map cannot be bound to a variable")
-    return e.Variable(variable_name(name), expr.type, expr, each=False)
+def _bound(context: Context, value: Syntax, name: Syntax) -> e.Variable | None:
+    """The variable of a ``let``. None if its value has a mistake, which is collected."""
+    with context.recovering():
+        expr = infer(context, value)
+        if expr.type is Type.MAP:
+            raise Mistake(value.span, "a point map cannot be bound to a variable")
+        return e.Variable(variable_name(name), expr.type, expr, each=False)
+    return None
 
 
 def _let(context: Context, form: Form) -> s.Statement:
-    value, name, body = operands(form, "(let VALUE 'VARIABLE STATEMENT)")
+    value, name, inner = operands(context, form, "(let VALUE 'VARIABLE STATEMENT)")
     variable = _bound(context, value, name)
-    with context.binding(variable):
-        return s.Let(form.span, variable.source, variable, statement(context, body))
+    with context.binding(variable_name(name), variable):
+        body = statement(context, inner)
+    if variable is None:
+        raise Reported
+    return s.Let(form.span, variable.source, variable, body)
 
 
 def _each(context: Context, form: Form) -> s.Statement:
     word = word_at(form, 0)
-    source, name, inner = operands(form, f"({word} LIST 'VARIABLE STATEMENT)")
-    items = any_list(context, source)
-    variable = each_of(items, name)
-    with context.binding(variable), context.repeated(context.players if isinstance(items, e.Everyone) else None):
+    source, name, inner = operands(context, form, f"({word} LIST 'VARIABLE STATEMENT)")
+    variable = each_of(context, source, name)
+    items = variable.source if variable else None
+    times = context.players if isinstance(items, e.Everyone) else None
+    with context.binding(variable_name(name), variable), context.repeated(times):
         body = statement(context, inner)
+    if variable is None or items is None:
+        raise Reported
     if word == "any" and context.in_choice:
         return s.Pick(form.span, items, variable, body, open=is_open(items))
     return s.ForEach(form.span, items, variable, body)
 
 
 def _repeat(context: Context, form: Form) -> s.Statement:
-    times, inner = operands(form, "(repeat NUMBER STATEMENT)")
+    times, inner = operands(context, form, "(repeat NUMBER STATEMENT)")
+    if keyword(times) not in ("all", ""):
+        raise advice.wrong_word(times, "expected a number or all here", ["all"], "a variable starts with a quote mark")
     if keyword(times) != "all":
         count = expect(context, times, Type.INT)
         with context.repeated(cast("int", count.value) if isinstance(count, e.Const) else None):
             return s.Repeat(form.span, count, statement(context, inner))
     if word_at(inner, 0) not in ("move", "forget"):
-        raise Mistake(inner.span, "expected a move or a forget after repeat all")
+        head = bracketed(inner, "a move or a forget").items[0]
+        hint = "to do something for each card, write (all LIST 'CARD STATEMENT)"
+        raise advice.wrong_word(head, "expected move or forget after repeat all", ["move", "forget"], hint)
     body = _BY_FIRST_WORD[word_at(inner, 0)](context, cast("Form", inner))
     place = body.children[0]
     place = place.card if isinstance(place, e.Actual) else place
@@ -178,26 +182,31 @@ def _memory_place(context: Context, syntax: Syntax) -> Expr:
 
 
 def _move(context: Context, form: Form) -> s.Statement:
-    first, second = operands(form, "(move CARD PLACE)")
-    source, target = _real_card(context, first), expect(context, second, Type.CARD)
+    first, second = operands(context, form, "(move CARD PLACE)")
+    source = None
+    with context.recovering():
+        source = _real_card(context, first)
+    target = expect(context, second, Type.CARD)
     if isinstance(target, e.CardAt):
         _real_location(target.cards)
     elif not isinstance(target, e.Var):
         raise Mistake(target.span, "a card cannot be put here", "name a place in a location, such as (top ...)")
+    if source is None:
+        raise Reported
     return s.Move(form.span, source, target)
 
 
 def _remember(context: Context, form: Form) -> s.Statement:
-    card, place = operands(form, "(remember CARD PLACE)")
+    card, place = operands(context, form, "(remember CARD PLACE)")
     return s.Remember(form.span, expect(context, card, Type.CARD), _memory_place(context, place))
 
 
 def _forget(context: Context, form: Form) -> s.Statement:
-    return s.Forget(form.span, _memory_place(context, *operands(form, "(forget PLACE)")))
+    return s.Forget(form.span, _memory_place(context, *operands(context, form, "(forget PLACE)")))
 
 
 def _swap(context: Context, form: Form) -> s.Statement:
-    first, second = operands(form, "(swap FIRST SECOND)")
+    first, second = operands(context, form, "(swap FIRST SECOND)")
     one = expect(context, first, Type.CARD, Type.CARDS)
     if one.type is Type.CARD:
         return s.SwapCards(form.span, _real_card(context, first), _real_card(context, second))
@@ -205,27 +214,27 @@ def _swap(context: Context, form: Form) -> s.Statement:
 
 
 def _shuffle(context: Context, form: Form) -> s.Statement:
-    if word_at(form, 1) == "faro":
-        halves = operands(form, "(shuffle faro LOCATION LOCATION)")
+    if word_at(form, 1) and len(form.items) == 4:
+        halves = operands(context, form, "(shuffle faro LOCATION LOCATION)")
         return s.Faro(form.span, *(_real_location(expect(context, half, Type.CARDS)) for half in halves))
-    cards = expect(context, operands(form, "(shuffle LOCATION)")[0], Type.CARDS)
+    cards = expect(context, operands(context, form, "(shuffle LOCATION)")[0], Type.CARDS)
     return s.Shuffle(form.span, cards) if live(cards) else s.Pass(form.span)
 
 
 def _sort(context: Context, form: Form) -> s.Statement:
-    cards, using = operands(form, "(sort LOCATION using MAP)")
+    cards, using = operands(context, form, "(sort LOCATION using MAP)")
     return s.Sort(form.span, _real_location(expect(context, cards, Type.CARDS)), point_map(context, using))
 
 
 def _store(context: Context, form: Form) -> s.Statement:
     word = word_at(form, 0)
-    target, *given = operands(form, f"({word} SLOT{' VALUE' * (word == 'set' or len(form.items) > 2)})")
+    target, *given = operands(context, form, "(set SLOT VALUE)" if word == "set" else f"({word} SLOT [NUMBER])")
     slot = infer(context, target)
     if not isinstance(slot, e.Slot) or not isinstance(target, Form):
-        hint = "variables cannot change; keep the value in a slot such as (game sto NAME)"
+        hint = "only slots can change, such as (game sto NAME) for a number or ((current player) str NAME) for a name"
         raise Mistake(target.span, f"expected a slot here, but this is {slot.type.value}", hint)
-    if word != "set":
-        converted(context, slot, Type.INT)
+    if word != "set" and slot.type is not Type.INT:
+        raise Mistake(target.span, f"{word} needs a sto slot, but this holds {slot.type.value}", "use set")
     if slot.type is Type.MAP:
         return s.StoreMap(form.span, slot, _awards(context, given[0]))
     value = expect(context, given[0], slot.type) if given else e.Const(form.span, Type.INT, 1)
@@ -233,20 +242,23 @@ def _store(context: Context, form: Form) -> s.Statement:
 
 
 def _put(context: Context, form: Form) -> s.Statement:
-    name, awards = operands(form, "(put points 'MAP AWARDS)")
+    name, awards = operands(context, form, "(put points 'MAP AWARDS)")
     variable_name(name)
     return s.StoreMap(form.span, point_map(context, name), _awards(context, awards))
 
 
 def _awards(context: Context, syntax: Syntax) -> tuple[s.Award, ...]:
-    example = "an award, such as ((SUIT : HEARTS) 1)"
-    items = bracketed(syntax, "a list of awards, such as (((SUIT : HEARTS) 1))").items
+    example = "(((SUIT : HEARTS) 1) ((SUIT : SPADES) (RANK : QUEEN) 13))"
+    items = bracketed(syntax, "a list of awards", example).items
+    if isinstance(items[0], Form) and word_at(items[0], 1) == ":":
+        hint = f"the awards go inside a pair of brackets of their own: {example}"
+        raise Mistake(syntax.span, "expected a list of awards here, but this is one award", hint)
     awards = []
     for item in items:
         with context.recovering():
-            *pairs, amount = bracketed(item, example).items
-            if not pairs or not isinstance(pairs[0], Form):
-                raise Mistake(item.span, f"expected {example} here", "a list of awards is (((KEY : VALUE) POINTS)...)")
+            *pairs, amount = bracketed(item, "an award", "((SUIT : HEARTS) 1)").items
+            if not pairs or not isinstance(pairs[0], Form) or word_at(amount, 1) == ":":
+                raise Mistake(item.span, "expected an award here", "an award is ((KEY : VALUE)... POINTS)")
             checked = tuple(_pair(context, bracketed(pair, "(KEY : VALUE)")) for pair in pairs)
             awards.append(s.Award(item.span, checked, expect(context, amount, Type.INT)))
     if len(awards) < len(items):
@@ -259,24 +271,27 @@ def _pair(context: Context, form: Form) -> tuple[Expr, Expr]:
         key, inner = form.items[0], form.items[1]
         value = inner.items[0] if len(inner.items) == 1 else inner
     else:
-        key, value = operands(form, "(KEY : VALUE)")
+        key, value = operands(context, form, "(KEY : VALUE)")
     return expect(context, key, Type.STR), expect(context, value, Type.STR)
 
 
 def _cycle(context: Context, form: Form) -> s.Statement:
-    (who,) = operands(form, "(cycle next|current PLAYER)")
+    (who,) = operands(context, form, "(cycle next|current PLAYER)")
     bare = isinstance(who, Atom) and keyword(who) in ("current", "next", "previous")
+    if keyword(who) and not bare:
+        turns = ("current", "next", "previous")
+        raise advice.wrong_word(who, "expected a player here", turns, "for example (next player) or (owner CARD)")
     player = e.Turn(who.span, Type.PLAYER, cast("Any", keyword(who))) if bare else expect(context, who, Type.PLAYER)
     return s.Cycle(form.span, cast("Any", word_at(form, 1)), player)
 
 
 def _pass(context: Context, form: Form) -> s.Statement:
-    operands(form, "(turn pass)")
+    operands(context, form, "(turn pass)")
     return s.Pass(form.span)
 
 
 def _create(context: Context, form: Form) -> s.Statement:
-    if word_at(form, 1) == "teams":
+    if creation.created(form) == "teams":
         context.lineups.append(creation.teams(context, form))
         return s.CreateTeams(form.span, len(context.lineups) - 1)
     location, cards = creation.deck(context, form)

@@ -58,7 +58,7 @@ class Equity(Result):
     tie: tuple[float, ...]
     """How often the player splits the pot."""
     combos: tuple[float, ...]
-    """The weighted combinations that the board and the dead cards leave."""
+    """The weighted combinations left by the board, the dead cards and the cards that others are sure to hold."""
     by_hand: tuple[Mapping[str, float], ...] = ()
     """The equity of each hand, such as ``AKs``, that the player can hold. Empty when sampled."""
     by_combo: tuple[Mapping[str, float], ...] = ()
@@ -127,12 +127,10 @@ def equity(
 
         samples = int(samples or DEFAULT_SAMPLES)
         sums = sample(weights, mask_of(shown), mask_of(gone), samples, seed, workers)
-        if not sums[0, 4]:
-            raise KibitzError(
-                f"none of {samples:,} tries dealt every player a hand: the ranges need the same cards",
-                players[-1].place,
-                "widen a range",
-            )
+        if not sums.any():
+            _deals(weights, players, _QUICK[0])  # It names the ranges at fault, if they are narrow enough.
+            message = "no deal was found that gives every player a hand: the ranges need the same cards"
+            raise KibitzError(message, players[-1].place, "widen a range")
         estimates = tuple(_estimate(row, samples) for row in sums.tolist())
     else:
         sums = tallies.sum(axis=2)
@@ -146,7 +144,7 @@ def equity(
         pots,
         win,
         tie,
-        tuple(live.sum(axis=1).tolist()),
+        tuple((live * (weights > 0)).sum(axis=1).tolist()),
         by_hand,
         by_combo,
         estimates,

@@ -7,27 +7,29 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError, did_you_mean
 from kibitz.poker._cards import (
     COMBO_HANDS,
     COMBOS,
     HAND_NAMES,
-    HAND_SIZES,
     RANK_PATTERN,
     SUIT_PATTERN,
     card_name,
     combo_index,
+    parse_cards,
     rank_of,
     suit_of,
 )
 
 _FLAGS = re.IGNORECASE | re.ASCII
-_HAND = re.compile(f"({RANK_PATTERN})({RANK_PATTERN}|x)([so]?)", _FLAGS)
+_HAND = re.compile(f"({RANK_PATTERN})({RANK_PATTERN})([so]?)", _FLAGS)
+_ANY_KICKER = re.compile(f"({RANK_PATTERN})(?:x([so]?)|({SUIT_PATTERN})x({SUIT_PATTERN}))(\\+?)", _FLAGS)
 _COMBO = re.compile(f"({RANK_PATTERN})({SUIT_PATTERN})({RANK_PATTERN})({SUIT_PATTERN})", _FLAGS)
 _CARD = re.compile(RANK_PATTERN + SUIT_PATTERN, _FLAGS)
 _PERCENT = re.compile(r"(?:(\d+(?:\.\d+)?)%?-)?(\d+(?:\.\d*)?|\.\d+)%", _FLAGS)
-_EVERYTHING = ("random", "any", "all", "xx", "*")
+_EVERYTHING = ("random", "any", "all", "xx", "*", "anytwo", "any2", "anytwocards", "any2cards")
 _EXAMPLES = "write hands as in AA, AKs, KQo, TT+, A5s-A2s, AhKh, 15% or random"
 
 # What a percentage means: the hands by their sampled equity against three random hands, which ranks them more as
@@ -41,6 +43,8 @@ ORDER = """
     T5o 95o 42s 54o 62s T4o J2o 72s 64o 32s T3o 74o 84o T2o 94o 53o 93o 63o 43o 92o 73o 83o 52o 82o 42o 62o 72o
     32o
 """.split()  # noqa: SIM905
+_PLACES = np.array([ORDER.index(name) for name in HAND_NAMES])[COMBO_HANDS]
+_EDGES = np.concatenate([[0], np.bincount(_PLACES).cumsum()]) * 100 / COMBOS
 
 
 @dataclass(frozen=True)
@@ -61,15 +65,15 @@ class _Shape:
 
 
 @functools.lru_cache(maxsize=4096)
-def combos_of(term: str) -> list[int]:
+def combos_of(term: str) -> NDArray[np.intp]:
     """The combinations of a term that has no spaces. Errors carry no place: the reader adds it."""
     if term.lower() in _EVERYTHING:
-        return list(range(COMBOS))
+        return np.arange(COMBOS)
     if percent := _PERCENT.fullmatch(term):
         return _band(*sorted((float(percent[1] or 0), float(percent[2]))))
-    if (wild := _HAND.fullmatch(term)) and wild[2] in "xX":
-        high = rank_of(wild[1])
-        shapes = [_Shape(high, low, wild[3].lower()) for low in range(high)]
+    if (wild := _ANY_KICKER.fullmatch(term)) and (high := rank_of(wild[1])):
+        suits = (suit_of(wild[3]), suit_of(wild[4])) if wild[3] else wild[2].lower()
+        shapes = [_Shape(top, low, suits) for top in range(high, 13 if wild[5] else high + 1) for low in range(top)]
     elif term.endswith("+"):
         first = _shape(term[:-1], term)
         climbs = first.high - first.low <= 1
@@ -79,7 +83,7 @@ def combos_of(term: str) -> list[int]:
         shapes = _span(_shape(start, term), _shape(end, term))
     else:
         shapes = [_shape(term, term)]
-    return [combo for shape in shapes for combo in shape.combos()]
+    return np.array([combo for shape in shapes for combo in shape.combos()], np.intp)
 
 
 def _best(shape: _Shape) -> _Shape:
@@ -92,11 +96,13 @@ def _shape(text: str, term: str) -> _Shape:
         if low == high:
             raise KibitzError(f"{card_name(low)} appears twice in {term}")
         return _Shape(high // 4, low // 4, (high % 4, low % 4))
-    if (found := _HAND.fullmatch(text)) and found[2] not in "xX":
+    if found := _HAND.fullmatch(text):
         low, high = sorted((rank_of(found[1]), rank_of(found[2])))
         if low == high and found[3].lower() == "s":
             raise KibitzError(f"{text} is not a hand: a pair cannot be suited", hint=f"did you mean {text[:-1]}?")
         return _Shape(high, low, "" if low == high else found[3].lower())
+    if "".join(_CARD.findall(term)) == term:
+        parse_cards(term)  # A repeated card is the first thing to name.
     raise KibitzError(f"{term[:40]!r} is not a hand", hint=_advice(term))
 
 
@@ -104,7 +110,7 @@ def _advice(term: str) -> str:
     cards = _CARD.findall(term)
     if "".join(cards) == term:
         if len(cards) == 1:
-            return "write a hand's two cards together, as in AhKh"
+            return "write a hand's two cards together, as in AhKh, and quote a board that has spaces"
         return "a hold'em hand has two cards; put a comma between hands"
     if re.fullmatch(r"[\d.]+", term):
         return "a weight follows a colon, as in AA:0.5, and the top hands are a percentage, as in 15%"
@@ -125,12 +131,9 @@ def _span(first: _Shape, last: _Shape) -> list[_Shape]:
     )
 
 
-def _band(low: float, high: float) -> list[int]:
+def _band(low: float, high: float) -> NDArray[np.intp]:
     """Whole hands, so that each edge is as near as it can be to its percentage. ``0.1%`` is still the best hand."""
     if high > 100:
         raise KibitzError(f"a share of hands must be from 0% to 100%, not {high:g}%")
-    hands = [HAND_NAMES.index(name) for name in ORDER]
-    edges = np.concatenate([[0], np.cumsum(HAND_SIZES[hands])]) * 100 / COMBOS
-    start, end = (max(int(np.abs(edges - edge).argmin()), int(edge > 0)) for edge in (low, high))
-    combos: list[int] = np.flatnonzero(np.isin(COMBO_HANDS, hands[start:end])).tolist()
-    return combos
+    start, end = (max(int(np.abs(_EDGES - edge).argmin()), int(edge > 0)) for edge in (low, high))
+    return np.flatnonzero((start <= _PLACES) & (end > _PLACES))

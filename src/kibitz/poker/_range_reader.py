@@ -18,16 +18,22 @@ MAX_CHARACTERS = 200_000
 _NUMBER = r"(?:\d++(?:\.\d*+)?|\.\d++)(?:e[-+]?\d++)?"
 _WORD = r"""[^\s,;:@()\[\]{}#"'\-]++"""
 _CARD = RANK_PATTERN + SUIT_PATTERN
+# Digits before a colon are a hand (99:0.75) unless what follows can only be a hand (75: 99, 75:AK, 50:99).
+_A_HAND_FOLLOWS = r"""(?= (?:\s++|(?<=[01%]:)) [2-9]{2}(?![\d.%]) | \s*+ (?:[2-9]|10)*+ [a-df-z♣♦♥♠♧♢♡♤+*]
+                        | \s*+ [2-9]{2}- )"""
+_HANDS = rf"""
+      \[{_CARD}\ ?{_CARD}\] | {_CARD}\ {_CARD}(?![^\s,;:}})"'])  # [Ah Kd], Ah Kd
+    | any\ (?:two|2)(?:\ cards)?\b
+    | {_WORD} (?:\ *+-\ *+{_WORD}|-)? (?:\ ++[+%])?
+"""
 _TOKEN = re.compile(
     rf"""
-      (?P<gap> [\s,;{{}}"']++ | \#[^\#\n]*+\# )
+      (?P<gap> [\s,;{{}}"']++ | \#[^\#\s]++\# | \#[^\n]*+ )
     | (?P<open> \[\ *+ (?P<bracket>\d++(?:[.,]\d*+)?|\.\d++) \ *+%?\ *+\] )
     | (?P<close> \[\ *+/[\d.,%\ ]*+\] | \) )
-    | (?P<group> (?:(?P<factor>{_NUMBER}%?)\ *+)? \( )
-    | (?P<prefix> (?P<percent>{_NUMBER})%?\ *+: (?= \s++[2-9]{{2}}(?![\d.%]) | \s*+(?:[2-9]|10)*+[a-df-z♣♦♥♠♧♢♡♤+*]
-                                                | \s*+[2-9]{{2}}-) )
-    | (?P<term> (?:top\ *+)?
-        (?P<hands> {_CARD}\ {_CARD}(?![^\s,;:}}\])]) | {_WORD} (?:\ *+-\ *+{_WORD}|-)? (?:\ ++[+%])? )
+    | (?P<group> (?P<factor>{_NUMBER}%?)? \( )
+    | (?P<prefix> (?P<percent>{_NUMBER})%?\ *+: {_A_HAND_FOLLOWS} )
+    | (?P<term> (?:top\ *+)? (?P<hands>{_HANDS})
         (?: \ *+(?P<sign>[:@])\ *+ (?P<weight>[^\s,;()\[\]{{}}"']*+(?:\ %)?) )? )
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
@@ -64,7 +70,8 @@ class _Reader:
         self._weights = np.zeros(COMBOS)
         self._groups: list[_Group] = []
         self._standing = 1.0
-        self._terms: dict[str, tuple[re.Match[str], list[int], float]] = {}
+        self._terms: dict[str, tuple[re.Match[str], NDArray[np.intp], float]] = {}
+        self._previous: re.Match[str] | None = None
 
     def read(self) -> NDArray[np.float64]:
         numbers = list(re.finditer(r"[^\s,;\[\]]+", self._text))
@@ -113,7 +120,7 @@ class _Reader:
         return self._groups[-1].weight if self._groups else self._standing
 
     def _term(self, token: re.Match[str]) -> None:
-        hands = token["hands"].replace(" ", "")
+        hands = token["hands"].replace(" ", "").strip("[]")
         try:
             combos = combos_of(hands)
         except KibitzError as error:
@@ -125,8 +132,21 @@ class _Reader:
                 f"write 0.{rest[0][1:]}, or put a space after the comma if a hand follows",
             )
         weight = self._weight(token, "weight", percent=token["sign"] == "@") if token["sign"] else self._current()
+        self._refuse_loose_percentage(token)
         self._weights[combos] = weight
         self._terms.setdefault(hands, (token, combos, weight))
+
+    def _refuse_loose_percentage(self, token: re.Match[str]) -> None:
+        """``AA 50%`` reads as the top half of all hands, but was probably meant as a weight."""
+        previous, self._previous = self._previous, token
+        if previous and not self._text[previous.end() : token.start()].strip(" "):
+            for share in (previous, token):
+                if share[0].endswith("%") and share[0] == share["hands"]:
+                    raise KibitzError(
+                        f"{share[0]} could be a weight or the top {share[0]} of hands",
+                        self._place(*share.span()),
+                        f"write AA:{share[0]} for a weight, or set it apart with a comma",
+                    )
 
     def _weight(self, token: re.Match[str], part: str | int, *, percent: bool) -> float:
         found = _WEIGHT.fullmatch(token[part].replace(",", "."))
@@ -145,7 +165,7 @@ class _Reader:
     def _warn_of_lost_terms(self) -> None:
         """Some programs let the first of two terms win, so their text would silently mean something else here."""
         for token, combos, weight in self._terms.values():
-            if combos and not (self._weights[combos] == weight).any():
+            if len(combos) and not (self._weights[combos] == weight).any():
                 message = f"{self._place(*token.span())}: {token[0]} has no effect, because later hands override it"
                 warnings.warn(message, KibitzWarning, stacklevel=5)
                 return

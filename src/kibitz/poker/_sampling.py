@@ -22,6 +22,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 _DEALS_A_BATCH = 100_000
+_PATIENCE = 5  # Batches without one whole deal, after which there is taken to be none.
 _TRIES = 24
 _CANCELLATION = 1e-6  # A smaller share of a range is summed afresh, since subtraction has lost its digits.
 
@@ -54,8 +55,11 @@ def sample(weights: Floats, board: int, dead: int, samples: int, seed: int, work
         )
         return sums
 
-    total = np.empty((len(weights), 7))
-    total[order] = sum(workers.map("Sampling deals", work, range(0, samples, _DEALS_A_BATCH)))
+    total = np.zeros((len(weights), 7))
+    for done, sums in enumerate(workers.map("Sampling deals", work, range(0, samples, _DEALS_A_BATCH)), 1):
+        total[order] += sums
+        if done == _PATIENCE and not total.any():
+            break
     return total
 
 

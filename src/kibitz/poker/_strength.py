@@ -137,7 +137,10 @@ def hand_strength(cards: str) -> int:
 
 def hand_strengths(cards: ArrayLike) -> NDArray[np.int32]:
     """The strengths of many hands. The last axis holds five to seven cards, numbered as `parse_cards` does."""
-    given = np.asarray(cards)
+    try:
+        given = np.asarray(cards)
+    except ValueError:
+        raise KibitzError("every hand must have the same number of cards") from None
     width = given.shape[-1] if given.ndim else 1
     if not 5 <= width <= 7:
         raise KibitzError(f"a hand has five to seven cards, not {width}")

@@ -9,7 +9,7 @@ from kibitz._core.files import csv_text
 from kibitz._core.text import counted
 from kibitz.poker._jam_or_fold import JamOrFoldChart, Spans
 from kibitz.reports import _charts
-from kibitz.reports._document import Document, Figure, Paragraph, Section, Table
+from kibitz.reports._document import Code, Document, Figure, Paragraph, Section, Table
 from kibitz.reports._grid import CALL, FOLD, RAISES, Cell, Grid, shade
 from kibitz.reports._terminal import Line
 
@@ -58,7 +58,7 @@ def _accuracy(result: JamOrFoldChart) -> str:
 def _reading(result: JamOrFoldChart) -> str:
     return (
         f"Stacks are in big blinds before posting, and suited hands are above the diagonal. {result.stacks[-1]:g}+ "
-        "is still played at the largest stack that was solved. A star marks a hand that skips over a big blind of smaller stacks."
+        "is still played at the largest stack solved. A star marks a hand that folds in a stretch of smaller stacks."
     )
 
 
@@ -68,11 +68,14 @@ def _has_gap(result: JamOrFoldChart, spans: Spans) -> bool:
     return any(low - end > _WIDE_GAP + 1e-9 for (low, _), end in zip(spans, ends, strict=False))
 
 
-def _gaps(result: JamOrFoldChart, action: str) -> Iterator[Paragraph]:
+def _gaps(result: JamOrFoldChart, action: str) -> Iterator[Code]:
+    lines = []
     for hand, spans in result.spans[action].items():
         if _has_gap(result, spans):
             stretches = (f"{low:g}" if low == high else f"{low:g} to {high:g}" for low, high in spans)
-            yield Paragraph(f"* {hand}: {', '.join(stretches)}")
+            lines.append(f"* {hand:<3}  {', '.join(stretches)}")
+    if lines:
+        yield Code("\n".join(lines))
 
 
 def _grid(result: JamOrFoldChart, action: str, title: str) -> Grid:

@@ -110,10 +110,10 @@ def _label(result: PreflopSolution, plan: Plan) -> str:
 def _notation(result: PreflopSolution) -> str:
     if result.rules.stack is not None:
         return ""
-    text = "F folds. C calls or checks. R2 raises up to twice, then calls. CR2 calls first, then does the same."
-    if any(plan.folds and plan.action != "fold" for chart in result.charts for plan in _used(result, chart)):
-        text += " A plan that ends in F folds to a further raise."
-    return f"{text} A star is a mix."
+    return (
+        "F folds. C calls or checks. R2 raises up to twice, then calls. CR2 calls first, then does the same. "
+        "An F at the end folds to a further raise. A star is a mix."
+    )
 
 
 def _colour(plan: Plan) -> str:
@@ -124,13 +124,17 @@ def _colour(plan: Plan) -> str:
     return shade(0.6, colour, "#b98a1c") if plan.folds else colour
 
 
-def _notes(result: PreflopSolution, chart: str) -> Iterator[Paragraph]:
+def _notes(result: PreflopSolution, chart: str) -> Iterator[Paragraph | Code]:
     labels = {plan.name: _label(result, plan) for plan in _used(result, chart)}
     if not result.values[chart]:
         yield Paragraph(_UNREACHED, warning=True)
-    for hand, mix in result.charts[chart].items():
-        if len(mix) > 1:
-            yield Paragraph(f"* {hand}: " + ", ".join(f"{labels[name]} {percent(x, 2)}" for name, x in mix.items()))
+    mixes = [
+        f"* {hand:<3}  " + ", ".join(f"{labels[name]} {percent(share, 2)}" for name, share in mix.items())
+        for hand, mix in result.charts[chart].items()
+        if len(mix) > 1
+    ]
+    if mixes:
+        yield Code("\n".join(mixes))
 
 
 def _grid(result: PreflopSolution, chart: str, title: str) -> Grid:
@@ -142,7 +146,7 @@ def _grid(result: PreflopSolution, chart: str, title: str) -> Grid:
         rows = [
             (_label(result, plan), percent(mix.get(name, 0.0), 2), _signed(values[name], 4) if values else "")
             for name, plan in plans.items()
-            if plan.raises <= deepest
+            if plan in used or (plan.raises <= deepest and not (plan.raises and plan.folds))
         ]
         text = _label(result, plans[max(mix, key=mix.__getitem__)]) + "*" * (len(mix) > 1)
         parts = [(_colour(plans[name]), share) for name, share in mix.items()]

@@ -1,1 +1,6 @@
-"""engine."""
+"""A typed program as native code. `Game` and `State` are its face."""
+
+from kibitz.engine._game import Game, Option, State
+from kibitz.engine._view import PileView, View
+
+__all__ = ["Game", "Option", "PileView", "State", "View"]

@@ -1,0 +1,233 @@
+"""Lowers statements. Each action checks everything before it changes anything."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from kibitz.engine import _abi as abi
+from kibitz.engine._codegen import faces, lists, piles, views
+from kibitz.engine._codegen.code import Value
+from kibitz.engine._codegen.frame import Frame
+from kibitz.engine._codegen.lists import Listed, Live
+from kibitz.engine._codegen.scalars import card_index
+from kibitz.engine._codegen.unit import Rules
+from kibitz.rules import _expressions as e
+from kibitz.rules import _limits as limits
+from kibitz.rules import _statements as s
+from kibitz.rules._expressions import Expr, Type
+from kibitz.rules._faults import Fault
+
+
+def _do(f: Frame, node: s.Do) -> None:
+    for statement in node.body:
+        f.lower(statement)
+
+
+def _guard(f: Frame, node: s.Guard) -> None:
+    with f.when(f.value(node.condition)):
+        f.lower(node.body)
+
+
+def bind(f: Frame, node: s.Let) -> None:
+    value = f.card(node.value) if node.value.type is Type.CARD else f.lower(node.value)
+    shared = isinstance(value, Listed) and isinstance(node.value, e.Var)
+    f.bound[node.variable] = lists.snapshot(f, value) if shared else value
+
+
+def _let(f: Frame, node: s.Let) -> None:
+    bind(f, node)
+    f.lower(node.body)
+
+
+def _for_each(f: Frame, node: s.ForEach) -> None:
+    with lists.each_item(f, node, lists.items_of(f, node.items, copy=True)):
+        f.lower(node.body)
+
+
+def _repeat(f: Frame, node: s.Repeat) -> None:
+    count = f.value(node.count)
+    f.spend(count.max(0), node)
+    with f.loop(count):
+        f.lower(node.body)
+
+
+def _target(f: Frame, place: Expr, leaving: Value | None) -> tuple[Live, Value | None, Value]:
+    """The pile, the index (None for the top) and the position that onlookers see, once a card has left ``leaving``."""
+    if not isinstance(place, e.CardAt):
+        card = f.value(place)
+        home, found = piles.home_of(f, card), f.local()
+        with f.when(piles.has_order(home)):
+            found.set(piles.position_of(f, home.pile, card))
+        return home, found.get(), f.const(abi.UNSEEN)
+    target: Live = f.lower(place.cards)
+    size = lists.size_of(f, target) - (0 if leaving is None else target.pile.eq(leaving).to(32))
+    if isinstance(place.position, str):
+        return (target, None, size) if place.position == "top" else (target, f.const(0), f.const(0))
+    index = f.value(place.position)
+    f.fail_if(index.outside(size + 1), Fault.BAD_POSITION, place)
+    return target, index, index
+
+
+def _move(f: Frame, node: s.Move) -> None:
+    place, source = node.source, None
+    if isinstance(place, e.CardAt):
+        source = f.lower(place.cards)
+        cards = lists.listed(f, source)
+        size = cards.size.get()
+        index = card_index(f, place, size)
+        f.fail_if(size.eq(0), Fault.EMPTY_SOURCE, place)
+        card = cards.cards[index]
+    else:
+        card = f.card(place, Fault.EMPTY_SOURCE)
+    home = source if isinstance(source, Live) else piles.home_of(f, card)
+    target, new_index, seen_at = _target(f, node.target, home.pile)
+    if isinstance(source, Live) and isinstance(place, e.CardAt):
+        piles.take_at(f, source, index, card, top=place.position == "top")
+    else:
+        if isinstance(source, Listed):
+            piles.close_gap(f, source.cards, index, size)
+            source.size.add(-1)
+        piles.take(f, card)
+    piles.put(f, target, new_index, card)
+    f.log(abi.MOVED, card, home.pile, index if isinstance(source, Live) else abi.UNSEEN, target.pile, seen_at)
+
+
+def _remember(f: Frame, node: s.Remember) -> None:
+    card = f.card(node.source)
+    target, index, _ = _target(f, node.target, None)
+    f.fail_if(lists.size_of(f, target).eq(limits.MEMORY_CARDS), Fault.MEMORY_LIMIT, node)
+    piles.put(f, target, index, card)
+
+
+def _forget(f: Frame, node: s.Forget) -> None:
+    assert isinstance(node.place, e.CardAt)
+    source: Live = f.lower(node.place.cards)
+    size = lists.size_of(f, source)
+    index = card_index(f, node.place, size)
+    f.fail_if(size.eq(0), Fault.NO_CARD, node.place)
+    piles.take_at(f, source, index, f.const(0), top=node.place.position == "top")
+
+
+def _swap_cards(f: Frame, node: s.SwapCards) -> None:
+    pair = f.card(node.first), f.card(node.second)
+    homes = [piles.home_of(f, card) for card in pair]
+    indexes = [f.local(), f.local()]
+    for card, home, index in zip(pair, homes, indexes, strict=True):
+        with f.when(piles.has_order(home)):
+            index.set(piles.position_of(f, home.pile, card))
+    for card, home, index, other in zip(pair[::-1], homes, indexes, homes[::-1], strict=True):
+        with f.when(piles.has_order(home)):
+            lists.pile_cards(f, home.bank, home.pile)[index.get()] = card
+        f.field(f.layout.masks)[home.pile] ^= f.bit(pair[0]) ^ f.bit(pair[1])
+        f.field(f.layout.home)[card] = home.pile
+        f.log(abi.MOVED, card, other.pile, abi.UNSEEN, home.pile, abi.UNSEEN)
+
+
+def _emptied(f: Frame, pile: Live) -> Listed:
+    """Take all the cards of an ordered pile."""
+    cards = lists.snapshot(f, pile)
+    f.field(pile.bank.sizes)[pile.pile] = 0
+    f.field(f.layout.masks)[pile.pile] = 0
+    return cards
+
+
+def _rehouse(f: Frame, card: Value, target: Live) -> None:
+    f.log(abi.MOVED, card, piles.home_of(f, card).pile, abi.UNSEEN, target.pile, abi.UNSEEN)
+    piles.put(f, target, None, card)
+
+
+def _swap_piles(f: Frame, node: s.SwapPiles) -> None:
+    first, second = f.lower(node.first), f.lower(node.second)
+    for pile, side in ((first, node.first), (second, node.second)):
+        f.fail_if(lists.size_of(f, pile).eq(0), Fault.NO_CARD, side)
+    for cards, target in zip([_emptied(f, first), _emptied(f, second)], (second, first), strict=True):
+        with lists.each_card(f, cards) as card:
+            _rehouse(f, card, target)
+
+
+def _faro(f: Frame, node: s.Faro) -> None:
+    first, second = f.lower(node.first), f.lower(node.second)
+    halves = _emptied(f, first), _emptied(f, second)
+    with f.loop(halves[0].size.get().max(halves[1].size.get())) as index:
+        for half in halves:
+            with f.when(index < half.size.get()):
+                _rehouse(f, half.cards[index], first)
+
+
+def _sort(f: Frame, node: s.Sort) -> None:
+    target: Live = f.lower(node.cards)
+    points = faces.PointMap(f, node.map)
+    with f.when(piles.has_order(target)):
+        views.sort(f, lists.listed(f, Live(target.bank, target.pile, True)), points, node, falling=True)
+    f.log(abi.SCRAMBLED, 0, target.pile)
+
+
+def _store(f: Frame, node: s.Store) -> None:
+    values, number, value = f.field(f.layout.values), faces.slot_number(f, node.slot), f.value(node.value)
+    values[number] = value if node.how == "set" else values[number].op("add" if node.how == "inc" else "sub", value)
+
+
+def _cycle(f: Frame, node: s.Cycle) -> None:
+    player = f.value(node.player)
+    if node.which == "next":
+        f.field(f.layout.queued)[f.player_depth] = player + 1
+    else:
+        f.field(f.layout.current)[f.player_depth] = player
+
+
+def _create_deck(f: Frame, node: s.CreateDeck) -> None:
+    target, batches, created = f.lower(node.location), f.program.reserves[node.site], f.field(f.layout.created)
+    done, size = created[node.site], len(batches[0]) if batches else 0
+    f.fail_if(done.eq(len(batches)), Fault.CARD_LIMIT, node)
+    created[node.site] = done + 1
+    with f.loop(size) as index:
+        card = f.table((card for batch in batches for card in batch), 8)[done * size + index]
+        f.log(abi.MOVED, card, -1, abi.UNSEEN, target.pile, lists.size_of(f, target))
+        piles.put(f, target, None, card)
+
+
+def _create_teams(f: Frame, node: s.CreateTeams) -> None:
+    f.header(abi.LINEUP)[0] = node.lineup
+    frames = f.field(f.layout.current_team)
+    for depth in range(f.team_depth + 1):
+        frames[depth] = frames[depth].op("urem", len(f.program.lineups[node.lineup]))
+    f.log(abi.REGROUPED)
+
+
+def _action(perform: Callable[[Frame, Any], None]) -> Callable[[Frame, s.Action], None]:
+    def lower(f: Frame, node: s.Action) -> None:
+        if f.first_action is not None:
+            f.jump(f.first_action)
+            return
+        if f.trial is not None:
+            f.register(abi.ACTED)[0] = 1
+        if f.unit.traced:
+            with f.when(True if f.trial is None else f.trial.for_real):
+                f.work_field(f.unit.fired)[f.unit.actions[node]] = 1
+        perform(f, node)
+
+    return lower
+
+
+RULES: Rules = {
+    s.Do: _do,
+    s.Guard: _guard,
+    s.Let: _let,
+    s.ForEach: _for_each,
+    s.Repeat: _repeat,
+    s.Move: _action(_move),
+    s.Remember: _action(_remember),
+    s.Forget: _action(_forget),
+    s.SwapCards: _action(_swap_cards),
+    s.SwapPiles: _action(_swap_piles),
+    s.Shuffle: _action(lambda f, node: piles.shuffle(f, f.lower(node.cards))),
+    s.Faro: _action(_faro),
+    s.Sort: _action(_sort),
+    s.Store: _action(_store),
+    s.StoreMap: _action(faces.store_map),
+    s.Cycle: _action(_cycle),
+    s.Pass: _action(lambda f, node: None),
+    s.CreateDeck: _action(_create_deck),
+    s.CreateTeams: _action(_create_teams),
+}

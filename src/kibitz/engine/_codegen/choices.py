@@ -1,0 +1,226 @@
+"""Lists the options of a choice, and applies one of them.
+
+A listing is a row of entries in the work buffer. An entry is one option, or a *bundle*: one option for each card of
+a mask, so that listing a hand takes no loop.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kibitz.engine import _abi as abi
+from kibitz.engine._codegen import lists, picks
+from kibitz.engine._codegen.actions import bind
+from kibitz.engine._codegen.code import Array, Value
+from kibitz.engine._codegen.filters import is_straight, passing
+from kibitz.engine._codegen.frame import Frame
+from kibitz.rules import _expressions as e
+from kibitz.rules import _limits as limits
+from kibitz.rules import _statements as s
+from kibitz.rules._analysis import Plan, plan, surely_acts
+from kibitz.rules._expressions import Node
+from kibitz.rules._faults import Fault
+
+
+@dataclass(frozen=True)
+class Entries:
+    """``ends`` counts the options up to and including each entry. A mask of 0 marks a single option."""
+
+    ends: Array
+    statements: Array
+    tags: Array
+    masks: Array
+
+    @classmethod
+    def of(cls, f: Frame) -> Entries:
+        widths = {"ends": 32, "statements": 32, "tags": 64, "masks": f.layout.mask_bits}
+        return cls(*(f.work_field(f.unit.shared(name, bits, limits.OPTIONS + 1)) for name, bits in widths.items()))
+
+    def locate(self, f: Frame, option: Value) -> tuple[Value, Value]:
+        """The entry that holds an option, and the option's rank within it."""
+        entry, start = f.local(), f.local()
+        with f.repeat_while(lambda: self.ends[entry.get()] <= option):
+            start.set(self.ends[entry.add(1)])
+        return entry.get(), option - start.get()
+
+
+def _bundled(how: Plan) -> s.Pick | None:
+    """The open pick, followed by guards alone, whose cards are a statement's options."""
+    last = next((node for node in reversed(how.head) if not isinstance(node, s.Guard)), None)
+    return last if isinstance(last, s.Pick) and last.open and not how.trial and surely_acts(how.tail) else None
+
+
+def _shape(value: object, variables: dict[e.Variable, int]) -> object:
+    """Equal for code that is the same but for its place in the text and the names of its variables."""
+    if isinstance(value, e.Variable):
+        return variables.setdefault(value, len(variables))
+    if isinstance(value, Node):
+        return (type(value), *(_shape(getattr(value, x.name), variables) for x in dataclasses.fields(value)[1:]))
+    return tuple(_shape(item, variables) for item in value) if isinstance(value, tuple) else value
+
+
+def _effect(how: Plan) -> object:
+    """Equal for statements that do the same with the same picks, such as following suit and discarding."""
+    variables: dict[e.Variable, int] = {}
+    binders = [node for node in how.head if not isinstance(node, s.Guard)]
+    head = [(x.variable, x.variable.source if isinstance(x, s.Let) or not x.open else None) for x in binders]
+    return _shape((tuple(head), how.tail), variables), bool(_bundled(how)), how if how.draws or how.trial else None
+
+
+class ChoiceWriter:
+    """Writes the two halves of one choice into the ``run`` function."""
+
+    def __init__(self, f: Frame, choice: s.Choice) -> None:
+        self._f, self._choice = f, choice
+        self._plans = [plan(statement) for statement in choice.alternatives]
+        effects = [_effect(how) for how in self._plans]
+        self._twins = [effects.index(effect) for effect in effects]
+        self._entries = Entries.of(f)
+        one_entry_each = all(_most_picks(how) == bool(_bundled(how)) for how in self._plans)
+        self._can_overflow = not one_entry_each or len(self._plans) * limits.CARDS > limits.OPTIONS
+        self._stride = max(map(_most_picks, self._plans))
+        self._picks = f.work_field(f.unit.shared(f"picks by {self._stride}", 32, (limits.OPTIONS + 1) * self._stride))
+        for number, how in enumerate(self._plans):
+            if how.trial:
+                picks.write_trial(f, self._trial_name(number), how, number)
+
+    def _trial_name(self, number: int) -> str:
+        return f"trial_{self._f.program.choices.index(self._choice)}_{number}"
+
+    def list_options(self) -> Value:
+        """Fill the entries. Returns the number of options."""
+        f = self._f
+        self._count, self._total = f.local(), f.local()
+        for number, how in enumerate(self._plans):
+            self._number = number
+            self._expand(how, how.head, [], f.const(self._twins[self._number], 64) << 32)
+        f.fail_if(self._total.get().eq(0), Fault.NO_OPTION, self._choice)
+        return self._total.get()
+
+    def _expand(self, how: Plan, head: Sequence[s.Guard | s.Let | s.Pick], path: list[Value], tag: Value) -> None:
+        f, bundle = self._f, _bundled(how)
+        if bundle and self._needs_no_branch(head, bundle):
+            cards = lists.mask_of(f, f.lower(bundle.items))
+            for guard in head:
+                if isinstance(guard, s.Guard):
+                    cards = passing(f, guard.condition, bundle.variable, cards)
+            self._add(path, tag, cards)
+            return
+        match head[0] if head else None:
+            case s.Guard() as guard:
+                with f.when(f.value(guard.condition)):
+                    self._expand(how, head[1:], path, tag)
+            case s.Let() as let:
+                bind(f, let)
+                self._expand(how, head[1:], path, tag)
+            case s.Pick() as pick:
+                items = picks.offered(f, pick)
+                lists.charge_loop(f, items.count, items.bound, pick.body, pick.items)
+                with f.loop(items.count) as index:
+                    f.bound[pick.variable] = item = items.get(index)
+                    inner = picks.tagged(tag, picks.identity(f, pick, f.state, f.current_player()))
+                    self._expand(how, head[1:], [*path, item if pick.open else index], inner)
+            case None if how.trial:
+                self._try_paths(how, path, tag)
+            case None:
+                f.first_action, idle = f.block(), f.block()
+                f.lower(how.tail)
+                f.jump(idle)
+                f.enter(f.first_action)
+                f.first_action = None
+                self._add(path, tag)
+                f.enter(idle)
+
+    def _needs_no_branch(self, head: Sequence[s.Guard | s.Let | s.Pick], bundle: s.Pick) -> bool:
+        """Whether the bundle comes next, or has only guards before it that can empty its mask instead."""
+        before = head[: head.index(bundle)]
+        cheap = all(isinstance(node, s.Guard) and is_straight(self._f, node.condition) for node in before)
+        return not before or (cheap and is_straight(self._f, bundle.items))
+
+    def _add(self, path: Sequence[Value], tag: Value, cards: Value | None = None) -> Array:
+        """Add an entry, unless it is an empty bundle. Returns its picks."""
+        f, entries = self._f, self._entries
+        entry = self._count.add(1 if cards is None else cards.ne(0).to(32))
+        self._total.add(1 if cards is None else cards.count())
+        if self._can_overflow:
+            f.fail_if(self._total.get() > limits.OPTIONS, Fault.OPTION_LIMIT, self._choice)
+        # Statements that do the same share their code, which spares a branch that cannot be predicted.
+        entries.statements[entry] = self._number if f.unit.traced else self._twins[self._number]
+        entries.ends[entry], entries.tags[entry] = self._total.get(), tag
+        entries.masks[entry] = f.mask() if cards is None else cards
+        stored = self._picks.at(entry * self._stride)
+        for depth, pick in enumerate(path):
+            stored[depth] = pick
+        return stored
+
+    def _try_paths(self, how: Plan, path: list[Value], tag: Value) -> None:
+        """As ``Interpreter._trials``: count through the picks like an odometer, running each path on a copy."""
+        f, fixed, most = self._f, len(path), _most_picks(how)
+        trying, widths = picks.trial_picks(f), picks.trial_widths(f)
+        copy = f.work_field(f.unit.shared("copy", 64, f.layout.size // 8))
+        for depth, pick in enumerate(path):
+            trying[depth] = pick
+        with f.loop(most, start=fixed) as position:
+            trying[position] = 0
+        with f.repeat_while(lambda: f.const(1, 1)) as exhausted:
+            f.spend(1 + f.layout.size // 4096, self._choice)
+            copy.copy_from(Array(f, f.state, 8), f.layout.size)
+            f.register(abi.TAG, 64)[0], events = tag, f.register(abi.EVENT_COUNT)[0]
+            status = Value(
+                f, f.call(self._trial_name(self._number), 64, copy.address, f.work, f.state, f.const(0, 1).ref)
+            )
+            f.register(abi.EVENT_COUNT)[0] = events
+            acted = f.register(abi.ACTED)[0].ne(0)
+            f.leave_if((status < 0) & (~acted | (f.register(abi.FUEL)[0] < 0)), status)
+            with f.when(acted):
+                self._add([], f.register(abi.TAG, 64)[0]).copy_from(trying, 4 * most)
+            digit = f.local(f.register(abi.DEPTH)[0] - 1)
+            with f.repeat_while(lambda: digit.get() >= fixed) as raised:
+                trying[digit.get()] += 1
+                f.jump_if(trying[digit.get()] < widths[digit.get()], raised)
+                trying[digit.add(-1)] = 0
+            f.jump_if(digit.get() < fixed, exhausted)
+
+    def apply(self, option: Value) -> None:
+        """Perform a listed option."""
+        f, entries = self._f, self._entries
+        entry, rank = entries.locate(f, option) if any(map(_bundled, self._plans)) else (option, f.const(0))
+        stored, done = self._picks.at(entry * self._stride), f.block()
+        blocks = {
+            number: f.block() for number in (range(len(self._plans)) if f.unit.traced else sorted({*self._twins}))
+        }
+        f.switch(entries.statements[entry], [blocks.get(n, blocks[0]) for n in range(len(self._plans))], blocks[0])
+        for number, block in blocks.items():
+            how = self._plans[number]
+            f.enter(block)
+            if how.trial:
+                picks.trial_picks(f).copy_from(stored, 4 * _most_picks(how))
+                status = Value(f, f.call(self._trial_name(number), 64, f.state, f.work, f.state, f.const(1, 1).ref))
+                f.leave_if(status < 0, status)
+            else:
+                path = [stored[depth] for depth in range(_most_picks(how) - bool(_bundled(how)))]
+                path += [f.nth_bit(entries.masks[entry], rank)] if _bundled(how) else []
+                picks.perform(f, how, number, path.__getitem__)
+            f.jump(done)
+        f.enter(done)
+
+
+def _most_picks(how: Plan) -> int:
+    in_head = sum(isinstance(node, s.Pick) for node in how.head)
+    in_tail = sum(isinstance(node, s.Pick) for node in how.tail.walk())
+    loops = [node for node in how.tail.walk() if isinstance(node, s.ForEach | s.Repeat)]
+    if any(isinstance(node, s.Pick) for loop in loops for node in loop.walk()):
+        in_tail = limits.PICKS
+    return max(in_head, min(in_head + in_tail, limits.PICKS))
+
+
+def write_option_keys(f: Frame) -> None:
+    entries, keys, written, entry = Entries.of(f), Array(f, f.state, 64), f.local(), f.local()
+    with f.repeat_while(lambda: written.get() < f.register(abi.LISTED)[0]):
+        tag, cards = entries.tags[entry.get()], entries.masks[entry.add(1)]
+        with f.when(cards.eq(0)):
+            keys[written.add(1)] = tag
+        with f.each_bit(cards) as card:
+            keys[written.add(1)] = picks.tagged(tag, picks.face(f, card))

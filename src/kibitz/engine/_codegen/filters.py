@@ -1,0 +1,89 @@
+"""Tests a condition on all the cards of a mask at once, wherever that gives the same answer."""
+
+from __future__ import annotations
+
+from kibitz.engine._codegen.code import Value
+from kibitz.engine._codegen.faces import cards_with
+from kibitz.engine._codegen.frame import Frame
+from kibitz.engine._codegen.lists import charge_loop
+from kibitz.rules import _expressions as e
+from kibitz.rules._analysis import mentions
+from kibitz.rules._expressions import Expr, Node, Type
+
+_HARMLESS = (e.Const, e.Var, e.Slot, e.Size, e.Points, e.Attribute, e.Logic, e.Compare, e.Turn, e.NumberOf, e.Everyone)
+
+
+def is_safe(f: Frame, expr: Expr) -> bool:
+    """Whether an expression neither fails nor draws, so that it may be evaluated when the rules would not."""
+    return all(_is_safe(f, node) for node in expr.walk())
+
+
+def _is_safe(f: Frame, node: Node) -> bool:
+    match node:
+        case e.Arithmetic(operator=operator):
+            return operator in ("+", "-", "*")
+        case e.Location(index=index):
+            return isinstance(index, e.Const)
+        case e.CardAt(position=position):
+            return isinstance(position, str)
+        case e.Score(card=card):
+            return isinstance(card, e.Var)
+        case e.Filter(items=items) | e.Quantifier(items=items):
+            return items.type in (Type.CARDS, Type.PLAYERS)
+        case e.TeamOf():
+            return all(sum(map(len, teams)) == f.program.players for teams in f.program.lineups)
+    return isinstance(node, _HARMLESS)
+
+
+def is_straight(f: Frame, expr: Expr) -> bool:
+    """Whether a safe expression also needs no loop, so that evaluating it costs less than a branch."""
+
+    def straight(node: Node) -> bool:
+        if isinstance(node, e.Comprehension):
+            on_mask = isinstance(node.items, e.Filter) or (
+                isinstance(node.items, e.Location) and node.items.kind != "mem"
+            )
+            return on_mask and node not in f.layout.in_order and _at_once(f, node.body, node.variable)
+        return not isinstance(node, e.Points)
+
+    return is_safe(f, expr) and all(map(straight, expr.walk()))
+
+
+def _at_once(f: Frame, condition: Expr, variable: e.Variable) -> bool:
+    if isinstance(condition, e.Logic):
+        return all(_at_once(f, operand, variable) for operand in condition.operands)
+    return not mentions(condition, variable) or _attribute_test(f, condition, variable) is not None
+
+
+def _attribute_test(f: Frame, condition: Expr, variable: e.Variable) -> tuple[Expr, Expr] | None:
+    """The key and the value, if this compares an attribute of the card with something that is not about the card."""
+    if isinstance(condition, e.Compare):
+        for side, other in ((condition.left, condition.right), (condition.right, condition.left)):
+            match side:
+                case e.Attribute(key=key, card=e.Var(variable=tested)) if tested is variable:
+                    if all(is_safe(f, part) and not mentions(part, variable) for part in (key, other)):
+                        return key, other
+    return None
+
+
+def passing(f: Frame, condition: Expr, variable: e.Variable, cards: Value) -> Value:
+    """The cards of a mask for which a condition holds. The condition must draw no random numbers."""
+    if not mentions(condition, variable) and is_safe(f, condition):
+        return f.value(condition).select(cards, 0)
+    if isinstance(condition, e.Logic):
+        undecided = cards
+        for operand in condition.operands:
+            passed = passing(f, operand, variable, undecided)
+            undecided = passed if condition.operator == "and" else undecided & ~passed
+        return cards & ~undecided if condition.operator == "or" else undecided
+    if test := _attribute_test(f, condition, variable):
+        assert isinstance(condition, e.Compare)
+        matches = cards_with(f, f.value(test[0]), f.value(test[1]))
+        return cards & (matches if condition.operator == "==" else ~matches)
+    kept = f.local(f.mask())
+    charge_loop(f, cards.count(), f.layout.card_count, condition, condition)
+    with f.each_bit(cards) as card:
+        f.bound[variable] = card
+        holds = f.value(condition)
+        kept.set(kept.get() | (holds.to(cards.bits) << card))
+    return kept.get()

@@ -1,0 +1,142 @@
+"""Applies an option: binds the variables of a choice's statement from its picks, and runs the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.engine import _abi as abi
+from kibitz.engine._codegen import lists
+from kibitz.engine._codegen.actions import bind
+from kibitz.engine._codegen.code import POINTER, Array, Value
+from kibitz.engine._codegen.frame import Frame
+from kibitz.engine._codegen.lists import Items, Live
+from kibitz.engine._codegen.unit import Rules
+from kibitz.rules import _limits as limits
+from kibitz.rules import _statements as s
+from kibitz.rules._analysis import Plan
+from kibitz.rules._expressions import Type
+from kibitz.rules._faults import Fault
+from kibitz.rules._random import GAMMA, LUCK_STREAM
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a statement with picks in its tail needs as it runs. ``origin`` is the state at the decision."""
+
+    origin: Any
+    mover: Value
+    for_real: Value
+    keyed: bool
+
+
+def trial_picks(f: Frame) -> Array:
+    """The picks of the path that is being tried or applied."""
+    return f.work_field(f.unit.shared("picks", 32, limits.NESTING))
+
+
+def trial_widths(f: Frame) -> Array:
+    return f.work_field(f.unit.shared("widths", 32, limits.NESTING))
+
+
+def offered(f: Frame, node: s.Pick) -> Items:
+    """The items of an ``any``, in the order of their options."""
+    if not node.open:
+        return lists.items_of(f, node.items, copy=False)
+    cards = lists.mask_of(f, f.lower(node.items))
+    return Items(cards.count(), lambda rank: f.nth_bit(cards, rank), f.layout.card_count)
+
+
+def face(f: Frame, card: Value) -> Value:
+    """The first card that looks like this one."""
+    cards = f.program.cards
+    return f.table(map(cards.index, cards), 8, name="faces")[card]
+
+
+def tagged(tag: Value, number: Value) -> Value:
+    mixed = (tag + number.to(64) + 1) * GAMMA
+    return mixed ^ (mixed >> 32)
+
+
+def identity(f: Frame, node: s.Pick, origin: Any, mover: Value) -> Value:
+    """What the picked item is to the mover: a card that they cannot see is only "a card of that pile"."""
+
+    def of_card(card: Value) -> Value:
+        home = f.field(f.layout.home, origin)[card]
+        viewers = f.table(f.layout.viewers(), name="viewers")[f.lineup(origin) * len(f.layout.real.piles) + home]
+        return viewers.has(mover).select(face(f, card), home + f.layout.card_count)
+
+    item = f.bound[node.variable]
+    if isinstance(item, Value):
+        return of_card(item) if node.variable.type is Type.CARD else item
+    if isinstance(item, Live):
+        return item.pile
+    total = f.local(0, 64)
+    with lists.each_card(f, item) as card:
+        total.add(tagged(f.const(0, 64), of_card(card)) * GAMMA)
+    return total.get()
+
+
+def _key_luck(f: Frame, pick: Value) -> None:
+    luck = f.header(abi.LUCK, 64)
+    luck[0] = f.derive(luck[0], pick)
+
+
+def perform(f: Frame, plan: Plan, number: int, pick_at: Callable[[int], Value]) -> None:
+    """Run statement ``number`` of a choice. Its head's guards are known to hold; an open pick is a card."""
+    if plan.draws:
+        stream = f.derive(f.header(abi.KEY, 64)[0], LUCK_STREAM)
+        f.header(abi.LUCK, 64)[0] = f.derive(f.derive(stream, f.header(abi.DECISIONS)[0]), number)
+    depth = 0
+    for node in plan.head:
+        if isinstance(node, s.Let):
+            bind(f, node)
+        elif isinstance(node, s.Pick):
+            pick, depth = pick_at(depth), depth + 1
+            if node.open:
+                f.bound[node.variable] = pick
+            else:
+                items = offered(f, node)
+                f.leave_if(pick.outside(items.count), abi.MISUSED)
+                f.bound[node.variable] = items.get(pick)
+            if plan.draws:
+                _key_luck(f, pick)
+    if f.trial is not None:
+        f.register(abi.DEPTH)[0] = depth
+    f.lower(plan.tail)
+
+
+def write_trial(outer: Frame, name: str, plan: Plan, number: int) -> None:
+    """``name(state, work, origin, for_real)`` runs a statement on the path in `trial_picks`.
+
+    It leaves in the work buffer whether it acted, how many picks it met, their widths, and their tag.
+    """
+    f = Frame(outer.unit, name, [POINTER, 1])
+    f.player_depth, f.team_depth = outer.player_depth, outer.team_depth
+    f.trial = Trial(f.parameters[0], f.current_player(), Value(f, f.parameters[1]), plan.draws)
+    f.register(abi.ACTED)[0] = 0
+    perform(f, plan, number, trial_picks(f).__getitem__)
+    f.finish()
+
+
+def _pick(f: Frame, node: s.Pick) -> None:
+    """An ``any`` in the tail of a statement."""
+    trial: Trial = f.trial
+    items = offered(f, node)
+    with f.when(items.count > 0):
+        depth = f.register(abi.DEPTH)[0]
+        f.fail_if(depth >= limits.PICKS, Fault.PICK_LIMIT, node)
+        index = trial_picks(f)[depth]
+        f.leave_if(index.outside(items.count), abi.MISUSED)
+        trial_widths(f)[depth] = items.count
+        f.register(abi.DEPTH)[0] = depth + 1
+        f.bound[node.variable] = items.get(index)
+        if trial.keyed:
+            _key_luck(f, f.bound[node.variable] if node.open else index)
+        tag = f.register(abi.TAG, 64)
+        tag[0] = tagged(tag[0], identity(f, node, trial.origin, trial.mover))
+        f.lower(node.body)
+
+
+RULES: Rules = {s.Pick: _pick}

@@ -1,0 +1,124 @@
+"""Taking cards out of piles and putting them in. Every real card is in exactly one pile, so none can overflow."""
+
+from __future__ import annotations
+
+from llvmlite import ir
+
+from kibitz.engine import _abi as abi
+from kibitz.engine._codegen.code import Array, Value
+from kibitz.engine._codegen.frame import Frame
+from kibitz.engine._codegen.lists import Live, pile_cards
+from kibitz.engine._layout import VECTOR_BYTES, Bank
+from kibitz.rules._interpreter.hooks import shuffle_stream
+
+
+def home_of(f: Frame, card: Value) -> Live:
+    return Live(f.layout.real, f.field(f.layout.home)[card], None)
+
+
+def has_order(pile: Live) -> Value | bool:
+    return pile.pile < pile.bank.ordered if pile.ordered is None else pile.ordered
+
+
+def close_gap(f: Frame, cards: Array, index: Value, size: Value) -> None:
+    """Remove one of ``size`` cards from an array."""
+    with f.loop(size - 1, start=index) as position:
+        cards[position] = cards[position + 1]
+
+
+def take_at(f: Frame, source: Live, index: Value, card: Value, *, top: bool) -> None:
+    """Remove the card that lies at this index of an ordered pile."""
+    sizes = f.field(source.bank.sizes)
+    size = sizes[source.pile]
+    sizes[source.pile] = size - 1
+    if not top:
+        close_gap(f, pile_cards(f, source.bank, source.pile), index, size)
+    if source.bank is f.layout.real:
+        f.field(f.layout.masks)[source.pile] ^= f.bit(card)
+
+
+def take(f: Frame, card: Value) -> Live:
+    """Remove a card from its home, which is returned."""
+    home = home_of(f, card)
+    f.field(f.layout.masks)[home.pile] ^= f.bit(card)
+    if home.bank.ordered:
+        with f.when(has_order(home)):
+            f.helper("unlist", _unlist, home.pile, card)
+    return home
+
+
+def _unlist(f: Frame, pile: Value, card: Value) -> None:
+    bank, builder = f.layout.real, f.builder
+    cards, sizes = pile_cards(f, bank, pile), f.field(bank.sizes)
+    size = sizes[pile]
+    sizes[pile] = size - 1
+    with f.when(size <= VECTOR_BYTES):
+        # A hand fits one vector: find the card and shift the rest down without a loop to mispredict.
+        lanes, index_lanes = ir.VectorType(ir.IntType(8), VECTOR_BYTES), ir.VectorType(ir.IntType(32), VECTOR_BYTES)
+
+        def spread(value: Value) -> object:
+            single = builder.insert_element(ir.Constant(lanes, None), value.to(8).ref, f.const(0).ref)
+            return builder.shuffle_vector(single, single, ir.Constant(index_lanes, None))
+
+        held = cards.load(lanes)
+        found = Value(f, builder.bitcast(builder.icmp_unsigned("==", held, spread(card)), ir.IntType(VECTOR_BYTES)))
+        below = builder.icmp_unsigned("<", ir.Constant(lanes, list(range(VECTOR_BYTES))), spread(found.lowest()))
+        shifted = builder.shuffle_vector(held, held, ir.Constant(index_lanes, list(range(1, VECTOR_BYTES + 1))))
+        cards.store(builder.select(below, held, shifted))
+        f.leave()
+    close_gap(f, cards, position_of(f, pile, card), size)
+
+
+def position_of(f: Frame, pile: Value, card: Value) -> Value:
+    """Where a card lies in its home, which keeps its order."""
+    cards, index = pile_cards(f, f.layout.real, pile), f.local()
+    with f.repeat_while(lambda: cards[index.get()].ne(card)):
+        index.add(1)
+    return index.get()
+
+
+def put(f: Frame, target: Live, index: Value | None, card: Value) -> None:
+    """Insert a card at an index that is in range, or on top."""
+    bank = target.bank
+    if target.ordered is not False:
+        with f.when(has_order(target)):
+            cards, sizes = pile_cards(f, bank, target.pile), f.field(bank.sizes)
+            size = sizes[target.pile]
+            sizes[target.pile] = size + 1
+            if index is not None:
+                cards.at(index + 1).copy_from(cards.at(index), size - index)
+            cards[size if index is None else index] = card
+    if bank is f.layout.real:
+        f.field(f.layout.masks)[target.pile] |= f.bit(card)
+        f.field(f.layout.home)[card] = target.pile
+    if bank.used.count:
+        f.field(bank.used)[target.pile] = 1
+
+
+def shuffle(f: Frame, target: Live) -> None:
+    if target.ordered is not False:
+        with f.when(has_order(target)):
+            name = "shuffle" if target.bank is f.layout.real else "shuffle_memory"
+            f.helper(name, lambda inner, pile: _shuffle(inner, target.bank, pile), target.pile)
+    if target.bank is f.layout.real:
+        f.log(abi.SCRAMBLED, 0, target.pile)
+
+
+def _shuffle(f: Frame, bank: Bank, pile: Value) -> None:
+    """As ``Chance.shuffle``: Fisher and Yates, from card-number order."""
+    cards, size, counts = pile_cards(f, bank, pile), f.field(bank.sizes)[pile], f.field(bank.shuffles)
+    if bank is f.layout.real:
+        filled = f.local()
+        with f.each_bit(f.field(f.layout.masks)[pile]) as card:
+            cards[filled.add(1)] = card
+    else:
+        with f.loop(size) as index, f.loop(index) as earlier:
+            low, high = cards[earlier].min(cards[index]), cards[earlier].max(cards[index])
+            cards[earlier], cards[index] = low, high
+    stream = f.table(map(shuffle_stream, bank.piles[: bank.ordered]), 64)[pile]
+    key = f.derive(f.derive(f.header(abi.KEY, 64)[0], stream), counts[pile])
+    counts[pile] += 1
+    with f.loop(size, start=1) as done:
+        last = size - done
+        other = f.below(f.derive(key, last), last + 1)
+        cards[last], cards[other] = cards[other], cards[last]

@@ -1,0 +1,238 @@
+"""The face of the engine: a game's rules, and one game in progress."""
+
+from __future__ import annotations
+
+import functools
+import operator
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from kibitz._core.errors import KibitzError, require_range
+from kibitz._core.files import StrPath, clean_text
+from kibitz._core.settings import MAX_SEED, resolve_seed
+from kibitz.engine import _abi as abi
+from kibitz.engine._layout import Layout
+from kibitz.engine._native import NativeCode
+from kibitz.engine._positions import Buffer, to_position
+from kibitz.engine._view import View, view_of
+from kibitz.rules import _limits as limits
+from kibitz.rules._interpreter import Interpreter, Position
+from kibitz.rules._labels import option_labels
+from kibitz.rules._library import Parameters, load, parse
+from kibitz.rules._program import ParameterValue, Program
+from kibitz.rules._random import LUCK_STREAM, derive, game_key
+from kibitz.rules._source import Source
+
+_NO_LIMIT = limits.INT_MAX
+
+
+class Game:
+    """Checked rules. They are compiled when first played, and the result is kept on disk. Seats count from 0."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._per_thread = threading.local()
+
+    @classmethod
+    def load(cls, game: StrPath, parameters: Parameters | None = None, *, seats_from: int | None = None) -> Game:
+        """A built-in game or a rule file. ``parameters`` override its ``declare`` forms."""
+        return cls(load(game, parameters, seats_from))
+
+    @classmethod
+    def from_text(
+        cls, rules: str, parameters: Parameters | None = None, *, name: str = "rules", seats_from: int | None = None
+    ) -> Game:
+        """Rules from a string. ``name`` is what messages and reports call them."""
+        return cls(parse(Source(name, clean_text(rules)), parameters, seats_from))
+
+    @property
+    def name(self) -> str:
+        return self._program.title
+
+    @property
+    def description(self) -> str:
+        """The first comment of the rule file."""
+        return self._program.description
+
+    @property
+    def rules(self) -> str:
+        return self._program.source.text
+
+    @property
+    def parameters(self) -> Mapping[str, ParameterValue]:
+        return {name: parameter.value for name, parameter in self._program.parameters.items()}
+
+    @property
+    def players(self) -> int:
+        return self._program.players
+
+    @property
+    def sides(self) -> tuple[tuple[int, ...], ...]:
+        """The seats that win together."""
+        return self._program.sides
+
+    @property
+    def highest_wins(self) -> bool:
+        return self._program.highest_wins
+
+    def start(self, seed: int | None = None, game: int = 0) -> State:
+        """The numbered game of the run with this seed, at its first decision. It has that run's deal."""
+        seed = resolve_seed(seed)
+        require_range("the game number", game, 0, MAX_SEED)
+        state = State(self, self._native.new_state(), (seed, game))
+        self._native.call(abi.RESET, state._buffer, self._work, game_key(seed, game))
+        state._run(abi.START)
+        return state
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}, {self.players} players>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Another machine gets the rule text, never object code.
+        program = self._program
+        return (_rebuilt, (program.source, tuple(program.overrides.items()), program.seats_from))
+
+    @functools.cached_property
+    def _layout(self) -> Layout:
+        return Layout(self._program)
+
+    @functools.cached_property
+    def _native(self) -> NativeCode:
+        return NativeCode(self._layout)
+
+    @functools.cached_property
+    def _traced(self) -> NativeCode:
+        return NativeCode(self._layout, traced=True)
+
+    @functools.cached_property
+    def _interpreter(self) -> Interpreter:
+        return Interpreter(self._program)
+
+    @property
+    def _work(self) -> Buffer:
+        if not hasattr(self._per_thread, "work"):
+            self._per_thread.work = self._native.new_work()
+        work: Buffer = self._per_thread.work
+        return work
+
+
+@functools.lru_cache(maxsize=64)
+def _rebuilt(source: Source, overrides: tuple[tuple[str, str], ...], seats_from: int) -> Game:
+    return Game(parse(source, dict(overrides), seats_from))
+
+
+def as_game(game: Game | StrPath) -> Game:
+    return game if isinstance(game, Game) else Game.load(game)
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """One thing that the mover may do. The label says nothing that the mover cannot see."""
+
+    index: int
+    label: str
+
+    def __index__(self) -> int:
+        return self.index
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class State:
+    """One game, paused at a decision or over. Get one from `Game.start`."""
+
+    def __init__(self, game: Game, buffer: Buffer, origin: tuple[int, int] | None) -> None:
+        self.game = game
+        self._buffer, self._origin = buffer, origin
+
+    @property
+    def over(self) -> bool:
+        return self._word(abi.CHOICE) < 0
+
+    @property
+    def mover(self) -> int | None:
+        """The seat that must decide; None when the game is over."""
+        return None if self.over else self._word(abi.MOVER)
+
+    @property
+    def decisions(self) -> int:
+        """How many decisions have been made, forced ones included."""
+        return self._word(abi.DECISIONS)
+
+    @property
+    def scores(self) -> tuple[int, ...] | None:
+        """Each seat's score; None until the game is over."""
+        return tuple(self._word(abi.SCORES + seat) for seat in range(self.game.players)) if self.over else None
+
+    @property
+    def option_count(self) -> int:
+        """``len(options)``, without the work of labelling them."""
+        return self._run(abi.LIST)
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        """What the mover may do."""
+        interpreter, position = self.game._interpreter, self._position()
+        labels = option_labels(interpreter, position, interpreter.options(position))
+        return tuple(Option(index, label) for index, label in enumerate(labels))
+
+    def apply(self, option: SupportsIndex) -> None:
+        """Take an option, or the option with an index, and play on to the next decision."""
+        index, count = operator.index(option), self.option_count
+        if not 0 <= index < count:
+            raise KibitzError(
+                f"there is no option {index}: " + (f"they run from 0 to {count - 1}" if count else "the game is over")
+            )
+        self._run(index)
+
+    def clone(self) -> State:
+        return State(self.game, self._buffer.copy(), self._origin)
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat sees. With no seat, everything."""
+        if seat is not None:
+            require_range("the seat", seat, 0, self.game.players - 1)
+        return view_of(self.game._program, self._position(), seat)
+
+    def redeal(self, seat: int, seed: int | None = None) -> State:
+        """A game that looks the same to this seat now, with the unseen cards dealt afresh and new luck to come."""
+        require_range("the seat", seat, 0, self.game.players - 1)
+        other = State(self.game, self._buffer.copy(), None)
+        self.game._native.call(abi.REDEAL, other._buffer, self.game._work, seat, derive(resolve_seed(seed), 1))
+        return other
+
+    def playout(self, seed: int | None = None) -> tuple[int, ...] | None:
+        """The scores after everyone plays on at random from a copy; None if that passes the limit of decisions."""
+        other, key = State(self.game, self._buffer.copy(), None), derive(resolve_seed(seed), 2)
+        other._buffer.view(np.uint64)[:2] = np.array([key, derive(key, LUCK_STREAM)], np.uint64)
+        other._run(abi.LIST, random_seats=-1, limit=self.decisions + limits.DECISIONS)
+        return other.scores
+
+    def __repr__(self) -> str:
+        return f"<State of {self.game.name}: {f'scores {self.scores}' if self.over else f'seat {self.mover} to move'}>"
+
+    def __deepcopy__(self, memo: object) -> State:
+        return self.clone()
+
+    __copy__ = clone
+
+    def _word(self, word: int) -> int:
+        return int(self._buffer.view(np.int32)[word])
+
+    def _position(self) -> Position:
+        return to_position(self.game._layout, self._buffer)
+
+    def _run(self, command: int, random_seats: int = 0, limit: int = _NO_LIMIT) -> int:
+        """A rule that fails leaves the state as it was."""
+        native, after = self.game._native, self._buffer.copy()
+        status = native.call(abi.RUN, after, self.game._work, command, random_seats, limit)
+        if status < abi.UNFINISHED:
+            failure = native.failure(status)
+            raise failure.during(*self._origin, "with the moves that were chosen") if self._origin else failure
+        self._buffer = after
+        return status

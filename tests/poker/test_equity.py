@@ -6,6 +6,7 @@ from kibitz.poker import equity
 from tests.poker.holdem_reference import PUBLISHED, dealt_out
 
 THIRTY_DEAD = "".join(rank + suit for rank in "234678" for suit in "cdhs") + "9c9dTcJd5s5h"
+THIRTY_TWO_DEAD = "".join(rank + suit for rank in "23456789" for suit in "cdhs")
 CASES = [
     (("AK,99:0.3,JhTh", "KQs,99,A5s:0.7"), "Kh9h4c", ""),
     (("AA,AKs:0.5", "AA,AKs,76s"), "8s9sTs2d", "Kd"),
@@ -15,6 +16,9 @@ CASES = [
     (("AKs,QsQh:0.5,Td9h", "KQs,JhTh,AsAh"), "", THIRTY_DEAD),
     (("AsKs,5d4d", "AhKh,QsQd:0.5"), "", "2s3s4s6s7s8s9s2h2d2c3h3d3c6h6d7c8c9cTcJc7d7h"),
     (("AKs,99:0.4", "AQs,JhTh", "KK:0.5,AsKd"), "Kh9h4c", "2h"),
+    (("AKs,99:0.5", "KQs,AA"), "2h7hJh", ""),
+    (("AKs,QQ:0.5", "KQs,JJ"), "", THIRTY_TWO_DEAD),
+    (("AKs", "QQ:0.5,JTs", "KQs"), "", THIRTY_TWO_DEAD),
     (("AKs", "AKs", "AKs", "QQ:0.5,JhTh"), "QdJc2h3s", ""),
     (("AsKs", "AhKh", "QdQc,JhTh"), "", THIRTY_DEAD),
     (("2c2d", "2h2s", "3c3d", "3h3s", "4c4d", "4h4s", "AcKd", "AdKc", "5c5d,AhKh"), "TsJsQs", ""),

@@ -29,6 +29,7 @@ def held(text):
         ("22-44", "44 33 22"),
         ("A2s - A4s", "A4s A3s A2s"),
         ("A4s\u2013A2s", "A4s A3s A2s"),
+        ("A4s-\nA2s", "A4s A3s A2s"),
         ("T9s-87s", "T9s 98s 87s"),
         ("64o-86o", "86o 75o 64o"),
         ("KA", "AKs AKo"),
@@ -64,6 +65,7 @@ def test_hands(text, hands):
         "100: AA, 25: AKs, AQs, 50: 22",
         "25:AQs+,50:22,100:AA",
         "AA, 0.25(AKs, AQs), 50%(22)",
+        '{"AA": 1, "AKs": 0.25, "AQs": 0.25, "22": 0.5}',
         "AA,AQs+@25,22@50",
         "AA:1.000,AQs+:2.5e-1,22:0.500",
         "AA,AJs+:0.25,AJs:0,22:0.5",
@@ -109,6 +111,11 @@ def test_text_that_meant_the_first_term_to_win_is_warned_of():
         assert held("AA:0.5,KK+") == {"AA": 1, "KK": 1}
 
 
+def test_fractions_where_percentages_belong_are_warned_of():
+    with pytest.warns(KibitzWarning, match="is in percent, so the weight is 0.005"):
+        assert held("[0.5]AA[/0.5]") == {"AA": 0.005}
+
+
 def test_percentages_follow_equity_against_three_hands():
     assert sorted(ORDER) == sorted(HAND_NAMES)
     shares = [equity(hand, *["random"] * 3, samples=100_000, seed=1).equity[0] for hand in ORDER[::21]]
@@ -134,6 +141,9 @@ def test_percentages_follow_equity_against_three_hands():
         ("120%", "120%", "from 0% to 100%"),
         ("AA 50%", "50%", "could be a weight"),
         ("KK, 50% AA", "50%", "could be a weight"),
+        ("AA (50%)", "50%", "could be a weight"),
+        ("AA,50%\nKK,25%", "50%", "could be a weight"),
+        ("KK,\u0410\u0410", "\u0410\u0410", "not a plain Latin letter"),
         ("AA:50", "50", "write 0.5 or 50%"),
         ("99:75", "75", "write 0.75 or 75%"),
         ("AA:-0.5", "-0.5", "from 0 to 1"),
@@ -209,4 +219,7 @@ def test_files(tmp_path, encoding):
     assert Range.load(path) == Range("AA,44-33:0.5")
     path.write_bytes("AA,\r\nKX9".encode(encoding))
     with pytest.raises(KibitzError, match=r"range\.txt:2:1"):
+        Range.load(path)
+    path.write_bytes("".encode(encoding))
+    with pytest.raises(KibitzError, match="is empty"):
         Range.load(path)

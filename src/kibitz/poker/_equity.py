@@ -32,6 +32,7 @@ from kibitz.poker._cards import (
 )
 from kibitz.poker._matchups import wins_among
 from kibitz.poker._range import Range
+from kibitz.poker._suit_symmetry import symmetries, tally_alike_boards
 
 Floats = NDArray[np.float64]
 
@@ -39,7 +40,7 @@ MAX_PLAYERS = 9
 DEFAULT_SAMPLES, MAX_SAMPLES = 2_000_000, 10**10
 
 # Deals to list, and comparisons of one hand on one board: about a second's work, and the most that `exact` may ask.
-_QUICK = 3_000_000, 5 * 10**9
+_QUICK = 6_000_000, 7 * 10**9
 _BEARABLE = 30_000_000, 3 * 10**12
 _LEAST_WEIGHT = 1e-9  # Beside a range's greatest. Sums of weights cannot resolve much less.
 
@@ -224,19 +225,19 @@ def _count(
             return _before_the_flop(weights, dead, workers)
     certain = sum(map(_certain_cards, weights))
     deck, to_come = CARD_MASKS[CARD_MASKS & (board | dead | certain) == 0], 5 - board.bit_count()
-    deals = None
+    group, deals = symmetries(weights, board, dead), None
     if len(weights) > 2:
         most_deals, most_comparisons = _BEARABLE if insist else _QUICK
         deals = _deals(weights, players, most_deals)
-        if deals is None or deals.size * math.comb(len(deck), to_come) > most_comparisons:
+        if deals is None or deals.size * math.comb(len(deck), to_come) > most_comparisons * len(group):
             if insist:
                 hint = "narrow the ranges, add board cards, or let the answer be sampled"
                 raise KibitzError("these ranges have too many deals to count exactly", hint=hint)
             return None
     from kibitz.poker._showdowns import every_deal, runouts, two_ranges
 
-    boards = runouts(deck, to_come) | board
-    return two_ranges(weights, boards, workers) if deals is None else every_deal(weights, deals, boards, workers)
+    tally = two_ranges(weights, workers) if deals is None else every_deal(weights, deals, workers)
+    return tally_alike_boards(tally, runouts(deck, to_come) | board, group)
 
 
 def _remove_unmet_hands(weights: Floats, players: Sequence[Range]) -> None:

@@ -57,7 +57,10 @@ class Range(Result):
     @classmethod
     def load(cls, path: StrPath) -> Range:
         """The range in a text file."""
-        return cls(read_text(path, limit=4 * MAX_CHARACTERS), source=str(path))
+        text = read_text(path, limit=4 * MAX_CHARACTERS)
+        if not text:
+            raise KibitzError(f"{path} is empty")
+        return cls(text, source=str(path))
 
     @property
     def combos(self) -> float:

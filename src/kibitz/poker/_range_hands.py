@@ -112,6 +112,8 @@ def _advice(term: str) -> str:
         if len(cards) == 1:
             return "write a hand's two cards together, as in AhKh, and quote a board that has spaces"
         return "a hold'em hand has two cards; put a comma between hands"
+    if not term.isascii() and (foreign := next((c for c in term if c.isalpha() and not c.isascii()), None)):
+        return f"{foreign} is not a plain Latin letter"
     if re.fullmatch(r"[\d.]+", term):
         return "a weight follows a colon, as in AA:0.5, and the top hands are a percentage, as in 15%"
     return did_you_mean(term, _EVERYTHING[:1]) or _EXAMPLES

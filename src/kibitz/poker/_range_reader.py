@@ -16,36 +16,36 @@ from kibitz.poker._range_hands import combos_of
 MAX_CHARACTERS = 200_000
 
 _NUMBER = r"(?:\d++(?:\.\d*+)?|\.\d++)(?:e[-+]?\d++)?"
-_WORD = r"""[^\s,;:@()\[\]{}#"'\-]++"""
+_WORD = r"""[^\s,;:@()\[\]{}#\-]++"""
 _CARD = RANK_PATTERN + SUIT_PATTERN
 # Digits before a colon are a hand (99:0.75) unless what follows can only be a hand (75: 99, 75:AK, 50:99).
 _A_HAND_FOLLOWS = r"""(?= (?:\s++|(?<=[01%]:)) [2-9]{2}(?![\d.%]) | \s*+ (?:[2-9]|10)*+ [a-df-z♣♦♥♠♧♢♡♤+*]
                         | \s*+ [2-9]{2}- )"""
 _HANDS = rf"""
-      \[{_CARD}\ ?{_CARD}\] | {_CARD}\ {_CARD}(?![^\s,;:}})"'])  # [Ah Kd], Ah Kd
+      \[{_CARD}\ ?{_CARD}\] | {_CARD}\ {_CARD}(?![^\s,;:}})])  # [Ah Kd], Ah Kd
     | any\ (?:two|2)(?:\ cards)?\b
-    | {_WORD} (?:\ *+-\ *+{_WORD}|-)? (?:\ ++[+%])?
+    | {_WORD} (?:\ *+-\s*+{_WORD}|-)? (?:\ ++[+%])?
 """
 _TOKEN = re.compile(
     rf"""
-      (?P<gap> [\s,;{{}}"']++ | \#[^\#\s]++\# | \#[^\n]*+ )
+      (?P<gap> [\s,;{{}}]++ | \#[^\#\s]++\# | \#[^\n]*+ )
     | (?P<open> \[\ *+ (?P<bracket>\d++(?:[.,]\d*+)?|\.\d++) \ *+%?\ *+\] )
     | (?P<close> \[\ *+/[\d.,%\ ]*+\] | \) )
     | (?P<group> (?P<factor>{_NUMBER}%?)? \( )
     | (?P<prefix> (?P<percent>{_NUMBER})%?\ *+: {_A_HAND_FOLLOWS} )
     | (?P<term> (?:top\ *+)? (?P<hands>{_HANDS})
-        (?: \ *+(?P<sign>[:@])\ *+ (?P<weight>[^\s,;()\[\]{{}}"']*+(?:\ %)?) )? )
+        (?: \ *+(?P<sign>[:@])\ *+ (?P<weight>[^\s,;()\[\]{{}}]*+(?:\ %)?) )? )
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _WEIGHT = re.compile(rf"([-+]?{_NUMBER}) ?(%?)", re.IGNORECASE | re.ASCII)
 _DECIMAL_COMMA = re.compile(r",\d+(?![^\s,;])")
-# What word processors, chat programs and web pages put in place of plain characters. Each is one character, so that
-# columns stay true.
+# Quotes, and what word processors, chat programs and web pages put in place of plain characters. Each becomes one
+# character, so that columns stay true.
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\t\u00a0\u2002\u2003\u2009\u200b\u202f\u3000", " ")
-    | dict.fromkeys("\u2018\u2019\u201c\u201d`", '"')
+    | dict.fromkeys("\"'`\u2018\u2019\u201c\u201d", " ")
     | {"\uff0c": ",", "\u3001": ",", "\uff1a": ":", "\uff0b": "+"}
 )
 
@@ -63,6 +63,10 @@ def read_range(text: str, source: str) -> NDArray[np.float64]:
     return _Reader(text, source).read()
 
 
+def _is_share(term: re.Match[str]) -> bool:
+    return term[0].endswith("%") and term[0] == term["hands"]
+
+
 class _Reader:
     def __init__(self, text: str, source: str) -> None:
         self._original, self._source = text, source
@@ -71,6 +75,7 @@ class _Reader:
         self._groups: list[_Group] = []
         self._standing = 1.0
         self._terms: dict[str, tuple[re.Match[str], NDArray[np.intp], float]] = {}
+        self._percentages: list[tuple[float, re.Match[str]]] = []
         self._previous: re.Match[str] | None = None
 
     def read(self) -> NDArray[np.float64]:
@@ -93,6 +98,9 @@ class _Reader:
             closing = f"[/{opening['bracket']}]" if opening["open"] else ")"
             raise KibitzError(f"{opening[0]} is never closed", self._place(*opening.span()), f"end it with {closing}")
         self._warn_of_lost_terms()
+        if self._percentages and all(number < 1 for number, _ in self._percentages):
+            number, token = self._percentages[0]
+            self._warn(token, f"{token[0]} is in percent, so the weight is {number / 100:g}")
         return self._weights
 
     def _listed(self, numbers: list[re.Match[str]]) -> NDArray[np.float64]:
@@ -120,7 +128,7 @@ class _Reader:
         return self._groups[-1].weight if self._groups else self._standing
 
     def _term(self, token: re.Match[str]) -> None:
-        hands = token["hands"].replace(" ", "").strip("[]")
+        hands = "".join(token["hands"].split()).strip("[]")
         try:
             combos = combos_of(hands)
         except KibitzError as error:
@@ -139,14 +147,15 @@ class _Reader:
     def _refuse_loose_percentage(self, token: re.Match[str]) -> None:
         """``AA 50%`` reads as the top half of all hands, but was probably meant as a weight."""
         previous, self._previous = self._previous, token
-        if previous and not self._text[previous.end() : token.start()].strip(" "):
-            for share in (previous, token):
-                if share[0].endswith("%") and share[0] == share["hands"]:
-                    raise KibitzError(
-                        f"{share[0]} could be a weight or the top {share[0]} of hands",
-                        self._place(*share.span()),
-                        f"write AA:{share[0]} for a weight, or set it apart with a comma",
-                    )
+        if previous is None or _is_share(previous) == _is_share(token):
+            return
+        if _is_share(token) or not self._text[previous.end() : token.start()].strip(" "):
+            share = token if _is_share(token) else previous
+            raise KibitzError(
+                f"{share[0]} could be a weight or the top {share[0]} of hands",
+                self._place(*share.span()),
+                f"write AA:{share[0]} for a weight; put a share of hands first, with a comma after it",
+            )
 
     def _weight(self, token: re.Match[str], part: str | int, *, percent: bool) -> float:
         found = _WEIGHT.fullmatch(token[part].replace(",", "."))
@@ -160,15 +169,19 @@ class _Reader:
                 self._place(*token.span(part)),
                 f"for {number:g} percent, write {number / 100:g} or {number:g}%" if 1 < number <= 100 else None,
             )
+        if percent and not found[2] and number:
+            self._percentages.append((number, token))
         return abs(number / 100 if percent else number)
 
     def _warn_of_lost_terms(self) -> None:
         """Some programs let the first of two terms win, so their text would silently mean something else here."""
         for token, combos, weight in self._terms.values():
             if len(combos) and not (self._weights[combos] == weight).any():
-                message = f"{self._place(*token.span())}: {token[0]} has no effect, because later hands override it"
-                warnings.warn(message, KibitzWarning, stacklevel=5)
+                self._warn(token, f"{token[0]} has no effect, because later hands override it")
                 return
+
+    def _warn(self, token: re.Match[str], message: str) -> None:
+        warnings.warn(f"{self._place(*token.span())}: {message}", KibitzWarning, stacklevel=2)
 
     def _place(self, start: int, end: int) -> Place:
         return Place.at(self._source, self._original, start, end)

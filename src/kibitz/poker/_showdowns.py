@@ -1,13 +1,13 @@
 """Exact showdowns over every run-out: two ranges in linear time, or any number of players deal by deal.
 
-Both give *tallies*, of shape (players, 4, 1326): for each combination, the weight of the showdowns that it takes part
-in, wins alone and ties, and the weight of the pots that it gets.
+Both give a function from boards to *tallies*, of shape (players, 4, 1326): for each combination, the weight of the
+showdowns that it takes part in, wins alone and ties, and the weight of the pots that it gets.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy import int32 as i32
@@ -38,7 +38,7 @@ def runouts(deck: Masks, count: int) -> Masks:
     return sets
 
 
-def two_ranges(weights: Floats, boards: Masks, workers: Workers) -> Floats:
+def two_ranges(weights: Floats, workers: Workers) -> Callable[[Masks], Floats]:
     """Sort the hands on each board, then sweep them upwards with a running weight for each card."""
     combos = np.flatnonzero(weights.any(axis=0))
     masks, cards, own = COMBO_MASKS[combos], COMBO_CARDS[combos], np.ascontiguousarray(weights[:, combos].T)
@@ -51,12 +51,15 @@ def two_ranges(weights: Floats, boards: Masks, workers: Workers) -> Floats:
         _sweep(keys, cards, own, sums)
         return sums
 
-    step = max(1, _HANDS_A_BATCH // len(combos))
-    sums = sum(workers.map(_TASK, work, [boards[start : start + step] for start in range(0, len(boards), step)]))
-    below, up_to, met = np.transpose(sums, (1, 2, 0))[:, ::-1] * own.T
-    tallies = np.zeros((2, 4, COMBOS))
-    tallies[:, :, combos] = np.stack([met, below, up_to - below, (below + up_to) / 2], axis=1)
-    return tallies
+    def tally(boards: Masks) -> Floats:
+        step = max(1, _HANDS_A_BATCH // len(combos))
+        sums = sum(workers.map(_TASK, work, [boards[start : start + step] for start in range(0, len(boards), step)]))
+        below, up_to, met = np.transpose(sums, (1, 2, 0))[:, ::-1] * own.T
+        tallies = np.zeros((2, 4, COMBOS))
+        tallies[:, :, combos] = np.stack([met, below, up_to - below, (below + up_to) / 2], axis=1)
+        return tallies
+
+    return tally
 
 
 @kernel
@@ -109,7 +112,7 @@ def _add_apart(
         sums[hand, slot, 1] += second - holding[high, 1] - holding[low, 1] + weights[hand, 1]
 
 
-def every_deal(weights: Floats, deals: NDArray[np.int16], boards: Masks, workers: Workers) -> Floats:
+def every_deal(weights: Floats, deals: NDArray[np.int16], workers: Workers) -> Callable[[Masks], Floats]:
     """``deals`` has a combination for each player in each row."""
     players = len(weights)
     combos = np.flatnonzero(np.bincount(deals.ravel()))
@@ -118,22 +121,25 @@ def every_deal(weights: Floats, deals: NDArray[np.int16], boards: Masks, workers
     chances = np.prod([weights[player, deals[:, player]] for player in range(players)], axis=0)
     masks, hands = COMBO_MASKS[combos], numbers[deals]
 
-    def work(batch: tuple[slice, slice]) -> Floats:
+    def work(batch: tuple[Masks, slice]) -> Floats:
         sums = np.zeros((players, len(combos), 4))
-        _add_deals(boards[batch[0]], masks, hands[batch[1]], chances[batch[1]], sums)
+        _add_deals(batch[0], masks, hands[batch[1]], chances[batch[1]], sums)
         return sums
 
-    tallies = np.zeros((players, 4, COMBOS))
-    tallies[:, :, combos] = np.transpose(sum(workers.map(_TASK, work, _tiles(len(boards), deals, masks))), (0, 2, 1))
-    return tallies
+    def tally(boards: Masks) -> Floats:
+        tallies = np.zeros((players, 4, COMBOS))
+        tallies[:, :, combos] = np.transpose(sum(workers.map(_TASK, work, _tiles(boards, deals, masks))), (0, 2, 1))
+        return tallies
+
+    return tally
 
 
-def _tiles(boards: int, deals: NDArray[np.int16], masks: Masks) -> Sequence[tuple[slice, slice]]:
+def _tiles(boards: Masks, deals: NDArray[np.int16], masks: Masks) -> Sequence[tuple[Masks, slice]]:
     tall = _COMPARISONS_A_BATCH // (_BLOCK * deals.shape[1])
     wide = _BLOCK * max(1, _COMPARISONS_A_BATCH // (_BLOCK * (deals.size + 20 * len(masks))))
     return [
-        (slice(board, board + wide), slice(deal, deal + tall))
-        for board in range(0, boards, wide)
+        (boards[board : board + wide], slice(deal, deal + tall))
+        for board in range(0, len(boards), wide)
         for deal in range(0, len(deals), tall)
     ]
 

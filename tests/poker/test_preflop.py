@@ -142,6 +142,7 @@ def test_a_span_of_stacks():
             assert played == {hand for hand, x in Range(row[action]).by_hand().items() if x >= 0.5}
     assert chart.largest["jam"]["AA"] == 20
     assert len(chart.spans["jam"]["53s"]) == 2
+    assert len(jam_or_fold_chart(20, 71).stacks) == 52
     short = jam_or_fold_chart(10.25, 10, step=0.1)
     assert short.stacks == (10, 10.1, 10.2, 10.25)
     assert short.largest["call"]["32o"] is None

@@ -129,7 +129,7 @@ def preflop(
         No-limit with this stack in big blinds, before posting. A span such as 1..20 charts the largest stack at
         which each hand jams or calls.
     step
-        The distance between the stacks of a span. By default 0.1.
+        The distance between the stacks of a span. By default 0.1, or 1 for a span of over 50.
     """
     from kibitz import poker
 
@@ -145,7 +145,7 @@ def preflop(
     with progress_bar() as progress:
         shared = _given(blinds=blinds, ante=ante, jobs=jobs, progress=progress)
         if len(stacks) == 2:
-            result = poker.jam_or_fold_chart(stacks[0], stacks[1], **_given(step=step), **shared)
+            result = poker.jam_or_fold_chart(stacks[0], stacks[1], step=step, **shared)
         elif stacks:
             result = poker.solve_jam_or_fold(stacks[0], **shared)
         else:

@@ -39,7 +39,7 @@ Floats = NDArray[np.float64]
 MAX_PLAYERS = 9
 DEFAULT_SAMPLES, MAX_SAMPLES = 2_000_000, 10**10
 
-# Deals to list, and comparisons of one hand on one board: about a second's work, and the most that `exact` may ask.
+# Deals to list, and comparisons of one hand on one board: a second or two of work, and the most that `exact` may ask.
 _QUICK = 6_000_000, 7 * 10**9
 _BEARABLE = 30_000_000, 3 * 10**12
 _LEAST_WEIGHT = 1e-9  # Beside a range's greatest. Sums of weights cannot resolve much less.

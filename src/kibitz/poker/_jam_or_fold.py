@@ -72,13 +72,16 @@ def jam_or_fold_chart(
     low: float = 1,
     high: float = 20,
     *,
-    step: float = 0.1,
+    step: float | None = None,
     blinds: Sequence[float] = (0.5, 1),
     ante: float = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> JamOrFoldChart:
-    """Solve jam or fold at every ``step`` from ``low`` to ``high`` big blinds. See `solve_jam_or_fold`."""
+    """Solve jam or fold at every ``step`` from ``low`` to ``high`` big blinds. See `solve_jam_or_fold`.
+
+    The step is 0.1 by default, or 1 for a span of over 50.
+    """
     rules = PreflopRules.jam_or_fold(blinds, ante, low).with_stack(high)
     stacks = _stacks(min(low, high), max(low, high), step)
     table = preflop_table(jobs=jobs, progress=progress)
@@ -105,7 +108,9 @@ def jam_or_fold_chart(
     )
 
 
-def _stacks(low: float, high: float, step: float) -> tuple[float, ...]:
+def _stacks(low: float, high: float, step: float | None) -> tuple[float, ...]:
+    if step is None:
+        step = 0.1 if high - low <= 50 else 1.0
     if not 0 < step < math.inf:
         raise KibitzError(f"the step between stacks must be above 0, not {step:g}")
     steps = (high - low) / step - 1e-9

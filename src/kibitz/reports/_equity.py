@@ -50,7 +50,7 @@ def _name(result: Equity, player: int) -> str:
 
 
 def _margin(result: Equity, player: int) -> str:
-    return "" if result.exact else f"±{margin(result.estimates[player]):.2%}"
+    return "" if result.exact else f"+/-{margin(result.estimates[player]):.2%}"
 
 
 def _table(result: Equity) -> Table:

@@ -61,12 +61,15 @@ class Grid:
         for row, rank in enumerate(_AXIS):
             drawn = (_draw(cell, width, coloured) for cell in self.cells[13 * row : 13 * row + 13])
             yield Text(" ", no_wrap=True).join([Text(rank, style="dim"), *drawn])
-        if self.legend:
-            keys = (
-                Text.assemble(("  ", f"on {colour}") if coloured else "", " " * coloured, printable(label))
-                for label, colour in self.legend.items()
-            )
-            yield Text("  ") + Text("   ").join(keys)
+        line = Text()
+        for label, colour in self.legend.items():
+            key = Text.assemble("  ", ("  ", f"on {colour}") if coloured else "", " ", printable(label))
+            if line and line.cell_len + key.cell_len > options.max_width:
+                yield line
+                line = Text()
+            line += key
+        if line:
+            yield line
 
 
 def _fit(text: str, width: int) -> str:

@@ -117,7 +117,8 @@ def solve_vnm(
 
 
 def is_letter(value: Typed) -> bool:
-    return isinstance(value, str) and re.fullmatch(r"[^\W\d_]\w{0,15}", value.strip()) is not None
+    """Whether this is a name such as ``r`` or ``ante``, and not a float's way of spelling no number."""
+    return isinstance(value, str) and bool(re.fullmatch(r"(?i)(?!inf|nan)[^\W\d_]\w{0,15}", value.strip()))
 
 
 def whole(value: Typed, name: str, most: int) -> int:

@@ -8,11 +8,12 @@ from fractions import Fraction
 from kibitz._core.files import csv_text
 from kibitz.poker._bluff import BetSize, BluffChart, Exploit
 from kibitz.reports._charts import SERIES, data
-from kibitz.reports._document import Document, Figure, Paragraph, Section, Table
+from kibitz.reports._document import Code, Document, Figure, Paragraph, Section, Table
 from kibitz.reports._terminal import Line
 
 _TITLE = "Bluffing and calling on the river"
 _MODEL = "The bettor has the nuts or a sure loser, and the caller a hand in between."
+_PLOT_ROWS, _PLOT_COLUMNS = 16, 60
 _COLUMNS = ("size", "value_share", "bluff_share", "defence", "pot_odds", "bluff_rate", "call_rate", "value")
 
 
@@ -21,6 +22,7 @@ def summary(chart: BluffChart) -> Iterator[Line]:
     yield Paragraph(_MODEL + "\n")
     yield from _balance(chart)
     yield from _advice(chart)
+    yield _plot(chart)
 
 
 def document(chart: BluffChart) -> Document:
@@ -115,6 +117,24 @@ def _exploits(chart: BluffChart, action: str, caption: str, exploits: list[Explo
         rows,
         caption,
         "llrr",
+    )
+
+
+def _plot(chart: BluffChart) -> Code:
+    """The curve in characters."""
+    widest = chart.curve[-1].size
+    grid = [[" "] * (_PLOT_COLUMNS + 1) for _ in range(_PLOT_ROWS + 1)]
+    for column in range(1, _PLOT_COLUMNS + 1):
+        row = min(chart.curve, key=lambda each: abs(float(each.size / widest) - column / _PLOT_COLUMNS))
+        for mark, share in (("d", row.defence), ("b", row.bluff_share), ("v", row.value_share)):
+            grid[round((1 - share) * _PLOT_ROWS)][column] = mark
+    ticks = ["" if k % 4 else f"{1 - k / _PLOT_ROWS:.0%}" for k in range(_PLOT_ROWS + 1)]
+    lines = [f"{tick:>5} |{''.join(line).rstrip()}" for tick, line in zip(ticks, grid, strict=True)]
+    scale = f"{'':6}0{f'bet: {float(widest):g} pots':>{_PLOT_COLUMNS + 1}}"
+    return Code(
+        "\n".join(
+            ["", "v: value bets   b: bluffs   d: minimum defence", *lines, f"{'':6}+{'-' * (_PLOT_COLUMNS + 1)}", scale]
+        )
     )
 
 

@@ -11,7 +11,7 @@ from kibitz._core.text import counted, listed
 from kibitz.reports._document import Paragraph, Table
 from kibitz.solve._dominance import Removal
 from kibitz.solve._games import NormalForm
-from kibitz.solve._numbers import shown
+from kibitz.solve._numbers import is_short, shown
 from kibitz.solve._response import Response
 from kibitz.solve._solution import Solution, Steps
 from kibitz.solve._strategies import mixture
@@ -92,21 +92,17 @@ def equilibrium_blocks(steps: Steps) -> list[Text]:
 
 def response_blocks(response: Response, players: Sequence[str], most_rows: int) -> list[Text]:
     target, replier = players[response.player], players[1 - response.player]
-    if response.gain:
-        verdict = (
-            f"The best response earns {replier} {shown(response.value)} a game. That is {shown(response.gain)} "
-            f"more than the game's value, and is what this strategy can cost {target}. Keeping to the equilibrium "
-            f"collects {shown(response.passive_gain)} of it. If {target} adapts in turn, the response falls "
-            f"{shown(response.risk)} short of the value."
-        )
-    else:
-        verdict = (
-            f"This strategy of {target} is optimal: no response earns {replier} more than {shown(response.value)}."
-        )
+    figures = {
+        f"The best response earns {replier}": response.value,
+        f"Its gain over the game's value, which {target} loses": response.gain,
+        "The part of that gain which equilibrium play collects": response.passive_gain,
+        f"Its risk: how far below the value it falls if {target} adapts": response.risk,
+    }
+    amounts = [[name, f"{float(each):.4g}", str(each) if is_short(each) else ""] for name, each in figures.items()]
     rows = [[label, mixture(mix.items())] for label, mix in response.reply.items()]
     return [
-        Paragraph(verdict),
-        *shortened(Table(["Situation", "Play"], rows, f"The best response of {replier}", "ll"), most_rows),
+        Table(["", "Per game", "Exactly"], amounts),
+        *shortened(Table(["Situation", "Play"], rows, "The best response", "ll"), most_rows),
     ]
 
 

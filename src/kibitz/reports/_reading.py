@@ -16,7 +16,7 @@ from kibitz.solve._numbers import shown
 from kibitz.solve._opponent.reading import OpponentReading
 
 _MAX_DRAWN = 40
-_CAUTION = "The gain supposes that the estimate is right. Where an interval covers the equilibrium, it may be luck."
+_CAUTION = "The gain supposes that the estimate is right. It is too high on average, since it also exploits luck."
 
 
 def summary(reading: OpponentReading) -> Iterator[Line]:
@@ -32,12 +32,12 @@ def document(reading: OpponentReading) -> Document:
     tiles = [
         Tile(
             "Best response earns",
-            shown(response.value),
+            f"{float(response.value):.4g}",
             "a game",
             f"The equilibrium guarantees {shown(reading.value)}.",
         ),
-        Tile("Gain", shown(response.gain), "a game", "Over the game's value, if the estimate is right."),
-        Tile("Risk", shown(response.risk), "a game", "Below the game's value, if the opponent adapts."),
+        Tile("Gain", f"{float(response.gain):.4g}", "a game", "Over the game's value, if the estimate is right."),
+        Tile("Risk", f"{float(response.risk):.4g}", "a game", "Below the game's value, if the opponent adapts."),
     ]
     sections = [
         Section("", [Tiles(tiles), *map(Paragraph, reading.notes)]),
@@ -81,7 +81,7 @@ def _estimates(reading: OpponentReading, most_rows: int) -> list[Text]:
                 label,
                 action,
                 f"{each.mean:.1%}{nearly}",
-                f"{each.low:.1%} to {each.high:.1%}",
+                f"{each.low:.1%} to {each.high:.1%}" if each.low < each.high else "assumed",
                 f"{each.n:,}",
                 f"{float(optimal):.1%}",
             ]
@@ -97,8 +97,8 @@ def _chart(reading: OpponentReading) -> Figure:
     for label, action in _actions(reading, _MAX_DRAWN)[:_MAX_DRAWN]:
         each, name = reading.estimates[label][action], f"{label} → {action}"
         spans.append({"action": name, "share": each.low, "high": each.high})
-        points.append({"action": name, "share": float(optimal[label][action]), "kind": "An equilibrium"})
-        points.append({"action": name, "share": each.mean, "kind": "Estimate"})
+        points.append({"action": name, "share": float(optimal[label][action]), "kind": "An equilibrium", "size": 220})
+        points.append({"action": name, "share": each.mean, "kind": "Estimate", "size": 80})
     place: dict[str, Any] = {
         "x": alt.X(
             "share:Q",
@@ -116,8 +116,7 @@ def _chart(reading: OpponentReading) -> Figure:
         .encode(
             **place,
             color=alt.Color("kind:N", scale=alt.Scale(domain=kinds, range=[BLUE, ORANGE]), title=None),
-            shape=alt.Shape("kind:N", scale=alt.Scale(domain=kinds, range=["circle", "diamond"]), title=None),
-            size=alt.Size("kind:N", scale=alt.Scale(domain=kinds, range=[70, 200]), legend=None),
+            size=alt.Size("size:Q", scale=None),
         ),
     ).properties(width=WIDE - 100, height=alt.Step(28))
     return Figure(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from kibitz._core.files import csv_text
@@ -12,7 +12,7 @@ from kibitz.reports._charts import SERIES, data
 from kibitz.reports._classroom import Text, shortened
 from kibitz.reports._document import Block, Document, Figure, Paragraph, Section, Table, Tile, Tiles
 from kibitz.reports._terminal import Line
-from kibitz.solve._numbers import shown, with_decimal
+from kibitz.solve._numbers import Number, is_short, shown, with_decimal
 from kibitz.solve._solution import Situation, Solution
 from kibitz.solve._strategies import mixture
 
@@ -62,22 +62,24 @@ def strategy_blocks(solution: Solution, player: int, most_situations: int) -> li
         numbered = sorted(sorted(numbered, key=lambda each: -each[1].reach)[:most_situations], key=lambda each: each[0])
         name += f": the {most_situations:,} most frequent of {len(situations):,} situations"
     width = 6 + any(action.range for each in situations for action in each.actions)
-    rows = [row[:width] for number, each in numbered for row in _rows(number, each)]
-    header = ["", "Situation", "Arises", "Action", "Probability", "Worth", "All equilibria"][:width]
-    blocks = shortened(Table(header, rows, name, "rlrlrrl"[:width]), _ROWS_EACH * most_situations)
+    fractions = all(is_short(action.probability) for each in situations for action in each.actions)
+    written = shown if fractions else lambda number: shown(float(number))
+    rows = [row[:width] for number, each in numbered for row in _rows(number, each, written)]
+    header = ["No.", "Situation", "Arises", "Action", "Probability", "Worth", "All equilibria"][:width]
+    blocks = shortened(Table(header, rows, name, "rlrlrrr"[:width]), _ROWS_EACH * most_situations)
     return blocks + [Paragraph(_classroom.THE_REST + "\n")] * (len(blocks) == 1 and len(numbered) < len(situations))
 
 
-def _rows(number: int, situation: Situation) -> Iterator[list[str]]:
+def _rows(number: int, situation: Situation, written: Callable[[Number], str]) -> Iterator[list[str]]:
     lead = [str(number), situation.label, f"{float(situation.reach):.1%}" if situation.reach else "never"]
     for action in situation.actions:
         ends = dict.fromkeys(action.range or ())
-        span = " to ".join(map(shown, ends)) or "never arises"
+        span = " to ".join(map(written, ends)) or "never arises"
         yield [
             *lead,
             action.name,
-            shown(action.probability),
-            "-" if action.value is None else shown(action.value),
+            written(action.probability),
+            "-" if action.value is None else written(action.value),
             span,
         ]
         lead = ["", "", ""]
@@ -118,7 +120,7 @@ def document(solution: Solution, extra: Sequence[Section] = ()) -> Document:
 def _tiles(solution: Solution) -> Tiles:
     value, sets = solution.value, sum(map(len, solution.situations))
     fractional = isinstance(value, Fraction) and value.denominator > 1
-    detail = "" if not fractional else f"{float(value):.6g}" if shown(value) == str(value) else f"exactly {value}"
+    detail = "" if not fractional else f"{float(value):.6g}" if is_short(value) else f"exactly {value}"
     return Tiles(
         [
             Tile(

@@ -13,6 +13,7 @@ from kibitz.solve._games import Game, NormalForm, as_tree, require_two_players
 from kibitz.solve._normal_form import normal_form
 from kibitz.solve._optimal import exact_equilibrium
 from kibitz.solve._rational import fraction
+from kibitz.solve._sequence_form import equilibrium
 
 Kind = Literal["strict", "weak", "equal"]
 _Lines = dict[int, list[Fraction]]
@@ -97,7 +98,11 @@ def _dominated_by_mixtures(lines: _Lines) -> _Found:
         gains = [lines[other][j] - line[j] for j in range(len(line)) for other in others]
         names = tuple(map(str, others)), tuple(map(str, range(len(line))))
         contest = NormalForm("", ("mixture", "opponent"), names, tuple((gain, -gain) for gain in gains))
-        solved = exact_equilibrium(exact_form(as_tree(contest)))
+        form = exact_form(as_tree(contest))
+        guess = equilibrium(form.in_floats())
+        if guess.value + 2 * guess.exploitability < -1e-9 * float(max(map(abs, gains))):
+            continue
+        solved = exact_equilibrium(form)
         if solved.value > 0:
             yield strategy, {k: fraction(share) for k, share in zip(others, solved.plans[0][1:], strict=True) if share}
 

@@ -54,14 +54,17 @@ def rounded_from_one(weights: Sequence[Fraction]) -> bool:
     for weight in weights:
         places = next((k for k in range(_MAX_DIGITS) if 10**k % weight.denominator == 0), 0)
         slack += Fraction(1, 10**places) if places >= 2 else 0
-    return abs(sum(weights) - 1) < min(slack, _MAX_ROUNDING)
+    return abs(sum(weights, Fraction(0)) - 1) < min(slack, _MAX_ROUNDING)
+
+
+def is_short(number: Number) -> bool:
+    """Whether this is a fraction that is short enough to read."""
+    return isinstance(number, Fraction) and number.denominator <= _MAX_SHOWN_DENOMINATOR
 
 
 def shown(number: Number) -> str:
-    """A fraction while it is short enough to read, and otherwise a decimal."""
-    if isinstance(number, Fraction) and number.denominator <= _MAX_SHOWN_DENOMINATOR:
-        return str(number)
-    return f"{float(number) + 0.0:.{4 if abs(number) < 10 else 7}g}"
+    """A short fraction, or else a decimal."""
+    return str(number) if is_short(number) else f"{float(number) + 0.0:.{4 if -10 < number < 10 else 7}g}"
 
 
 def with_decimal(number: Number) -> str:

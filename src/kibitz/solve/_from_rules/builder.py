@@ -72,7 +72,8 @@ def _build(explorer: Explorer, max_nodes: int, progress: Progress, keep: bool) -
     except Unbounded as reason:
         players = "" if program.players == 2 else f"; it also has {counted(program.players, 'player')}, not two"
         raise TooLargeError(
-            f"{program.title} is too large to solve: its tree has {counted(len(nodes), 'node')} so far, and {reason}{players}",
+            f"{program.title} is too large to solve: "
+            f"its tree has {counted(len(nodes), 'node')} so far, and {reason}{players}",
             hint="`kibitz playtest` studies a game of any size by playing it",
         ) from None
     sets = finished(dict.fromkeys(node for node in nodes if isinstance(node, Draft)))

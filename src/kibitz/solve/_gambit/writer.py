@@ -14,8 +14,8 @@ from kibitz.solve._games import CHANCE, ExtensiveForm, Game, InformationSet, Nor
 def write_gambit(game: Game, path: StrPath, *, outcomes: bool = False) -> None:
     """Write an ``.efg`` or ``.nfg`` file, as the suffix says. A tree becomes its reduced normal form in an ``.nfg``.
 
-    With ``outcomes``, an ``.nfg`` is in the outcome version, which keeps the strategies' names but which OpenSpiel
-    does not read.
+    With ``outcomes``, an ``.nfg`` is in the outcome version, which keeps the comment and the strategies' names but
+    which OpenSpiel does not read.
     """
     suffix = Path(path).suffix.lower()
     if suffix == ".efg":
@@ -51,7 +51,6 @@ def nfg_text(table: NormalForm, *, outcomes: bool = False) -> str:
         lines += ["}", " ".join(str(numbers[payoffs]) for payoffs in table.payoffs)]
     else:
         lines.append(f"{_braced(table.players)} {{ {' '.join(str(len(names)) for names in table.strategies)} }}")
-        lines += [_quoted(table.comment)] if table.comment else []
         lines += ["", *map(_numbers, table.payoffs)]
     return "\n".join([*lines, ""])
 

@@ -8,24 +8,37 @@ then count. Many strategies climb at once, one in each column of an array.
 from __future__ import annotations
 
 from collections.abc import Callable
-from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import chdtrc, chdtri
 
 from kibitz._core.estimate import CONFIDENCE
 from kibitz.solve._highs import Floats
 from kibitz.solve._opponent.observations import Evidence
 from kibitz.solve._sequence_form import Indices, Sequences
 
-DROP = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) ** 2 / 2
-"""How far the log-likelihood falls at the ends of an interval (Wilks)."""
 BISECTIONS = 11
 
+_DROP = chdtri(1, 1 - CONFIDENCE) / 2  # How far the log-likelihood falls at the ends of an interval.
 _TINY = 1e-200
 _FIT_ROUNDS, _PROFILE_ROUNDS = 20_000, 300
 _FIT_TOLERANCE, _PROFILE_TOLERANCE = 1e-14, 2e-4
+
+
+class Fit(NamedTuple):
+    """The best behaviour among those that take only ``allowed`` actions, and its log-likelihood.
+
+    ``visits`` is how many hands came to each action's set. The fit is ``possible`` if it can produce every hand.
+    """
+
+    behaviour: Floats
+    level: float
+    visits: Floats
+    allowed: NDArray[np.bool_]
+    possible: bool
 
 
 class Likelihood:
@@ -58,23 +71,40 @@ class Likelihood:
         shares: Floats = np.divide(amounts, totals, out=otherwise.copy(), where=totals > 1e-100)
         return shares
 
-    def fit(self, start: Floats) -> tuple[Floats, float, Floats]:
-        """The best behaviour that avoids what ``start`` avoids, its log-likelihood, and each set's number of hands."""
+    def fit(self, start: Floats) -> Fit:
+        """The best behaviour that avoids what ``start`` avoids."""
         behaviour = self._normalised(start[:, None], start[:, None])
         for _ in range(_FIT_ROUNDS):
             level, taken = self.expectations(behaviour)
             behaviour, before = self._normalised(taken, behaviour), behaviour
             if np.abs(behaviour - before).max() < _FIT_TOLERANCE:
                 break
-        return behaviour[:, 0], float(level[0]), self._in_set(taken)[:, 0]
+        return Fit(
+            behaviour[:, 0], float(level[0]), self._in_set(taken)[:, 0], start > 0, self._allows(behaviour[:, 0])
+        )
 
-    def intervals(self, best: Floats, allowed: NDArray[np.bool_], step: Callable[[int], None]) -> tuple[Floats, Floats]:
+    def _allows(self, behaviour: Floats) -> bool:
+        return bool(np.all(self._hands @ (self._chains @ (behaviour == 0) == 0) > 0))
+
+    @staticmethod
+    def within_luck(drop: float, freedom: int) -> bool:
+        """Whether so many free probabilities would often fit this much better by chance (Wilks)."""
+        return bool(chdtrc(max(freedom, 1), 2 * max(drop, 0.0)) > 1 - CONFIDENCE)
+
+    def accepts(self, behaviour: Floats, fit: Fit) -> bool:
+        """Whether the evidence is in keeping with a behaviour."""
+        seen = fit.allowed & (fit.visits > 1e-9)
+        freedom = int(seen.sum()) - len(set(self._owners[seen]))
+        drop = fit.level - self.expectations(behaviour[:, None])[0][0]
+        return self._allows(behaviour) and self.within_luck(drop, freedom)
+
+    def intervals(self, fit: Fit, step: Callable[[int], None]) -> tuple[Floats, Floats]:
         """Profile-likelihood intervals: the probabilities that some strategy reconciles with the evidence.
 
         Unlike a count's interval, this stays wide where unseen cards leave two explanations open.
         """
+        best, allowed, floor = fit.behaviour, fit.allowed, fit.level - _DROP
         options = self._in_set(allowed.astype(float))
-        floor = self.expectations(best[:, None])[0][0] - DROP
         touched = self._in_set(self._chains_back @ (self._hands_back @ self._counts))[:, 0] > 0
         free = allowed & (options > 1)
         low, high = np.where(free, 0.0, best), np.where(free, 1.0, best)

@@ -16,10 +16,10 @@ from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
 from kibitz.solve._exact_form import Decisions, Weights, exact_form
-from kibitz.solve._games import ExtensiveForm, Objective
+from kibitz.solve._games import ExtensiveForm, InformationSet, Objective
 from kibitz.solve._highs import Floats
 from kibitz.solve._numbers import Typed
-from kibitz.solve._opponent.likelihood import BISECTIONS, DROP, Likelihood
+from kibitz.solve._opponent.likelihood import BISECTIONS, Fit, Likelihood
 from kibitz.solve._opponent.mistakes import dominated_actions
 from kibitz.solve._opponent.observations import MAX_HANDS, Hand, Spots, read_log
 from kibitz.solve._optimal import exact_equilibrium
@@ -110,33 +110,18 @@ def read_opponent(
         solved = exact_equilibrium(form)
 
     likelihood = Likelihood(decisions.sequences, evidence)
-    # Where the evidence is silent the estimate stays near its start, which is the equilibrium.
-    start = 0.999 * np.array([float(share) for share in solved.behaviours[player]]) + 0.001
-    allowed = np.ones(decisions.size, dtype=bool)
-    best, level, visits = likelihood.fit(start)
-    mistakes = (
-        [decisions.choices[moves].sequences[k] for moves, k in dominated_actions(tree, player)] if sensible else []
-    )
-    if mistakes:
-        allowed[mistakes] = False
-        careful = likelihood.fit(start * allowed)
-        if careful[1] >= level - DROP * len(mistakes):
-            best, level, visits = careful
-            notes.append(
-                f"{decisions.name} is taken to avoid dominated actions, such as {_example(decisions, mistakes)}."
-            )
-        else:
-            allowed[:] = True
-            notes.append(
-                f"No strategy without dominated actions explains this play, so {decisions.name} may take any action."
-            )
-    low, high = likelihood.intervals(best, allowed, lambda done: progress("Intervals", done, BISECTIONS))
+    optimal = np.array([float(share) for share in solved.behaviours[player]])
+    dominated = dominated_actions(tree, player) if sensible else []
+    fit = _fit(likelihood, decisions, optimal, dominated, notes)
+    if likelihood.accepts(optimal, fit):
+        notes.append("Equilibrium play would explain this evidence too, so any gain below may be only luck.")
+    low, high = likelihood.intervals(fit, lambda done: progress("Intervals", done, BISECTIONS))
 
-    behaviour = _as_fractions(decisions, best, visits, solved.behaviours[player])
+    behaviour = _as_fractions(decisions, fit, solved.behaviours[player])
     estimates = {
         choice.moves.label: {
             name: Estimate(
-                mean := float(behaviour[s]), min(mean, float(low[s])), max(mean, float(high[s])), round(visits[s])
+                mean := float(behaviour[s]), min(mean, float(low[s])), max(mean, float(high[s])), round(fit.visits[s])
             )
             for name, s in zip(choice.moves.actions, choice.sequences, strict=True)
         }
@@ -154,18 +139,35 @@ def read_opponent(
     )
 
 
-def _example(decisions: Decisions, sequences: list[int]) -> str:
-    choice = next(choice for choice in decisions if sequences[0] in choice.sequences)
-    return f"{choice.moves.actions[choice.sequences.index(sequences[0])]} at {choice.moves.label!r}"
+def _fit(
+    likelihood: Likelihood,
+    decisions: Decisions,
+    optimal: Floats,
+    dominated: list[tuple[InformationSet, int]],
+    notes: list[str],
+) -> Fit:
+    """The best fit without the dominated actions, unless one with them is much better."""
+    start = 0.999 * optimal + 0.001  # Where the evidence is silent, an estimate stays near its start.
+    free = likelihood.fit(start)
+    if not dominated:
+        return free
+    start[[decisions.choices[moves].sequences[action] for moves, action in dominated]] = 0.0
+    careful, (moves, action) = likelihood.fit(start), dominated[0]
+    if careful.possible and likelihood.within_luck(free.level - careful.level, len(dominated)):
+        example = f"{moves.actions[action]} at {moves.label!r}"
+        notes.append(f"{decisions.name} is taken to avoid dominated actions, such as {example}.")
+        return careful
+    notes.append(f"Only dominated actions can explain this play, so {decisions.name} is allowed them.")
+    return free
 
 
-def _as_fractions(decisions: Decisions, best: Floats, visits: Floats, optimal: Weights) -> Weights:
+def _as_fractions(decisions: Decisions, fit: Fit, optimal: Weights) -> Weights:
     """The nearest simple fractions, so that 91/191 reads as such. Sets that were never seen are played optimally."""
     behaviour = [ONE]
     for choice in decisions:
-        if visits[choice.sequences.start] < 1e-9:
+        if fit.visits[choice.sequences.start] < 1e-9:
             behaviour += [optimal[s] for s in choice.sequences]
             continue
-        shares = [Fraction(best[s]).limit_denominator(_SIMPLE_DENOMINATOR) for s in choice.sequences]
+        shares = [Fraction(fit.behaviour[s]).limit_denominator(_SIMPLE_DENOMINATOR) for s in choice.sequences]
         behaviour += [rational(share / sum(shares)) for share in shares]
     return behaviour

@@ -61,6 +61,10 @@ def heading(node: PostflopNode) -> str:
     return f"{node.player.upper()} to act on {spaced(node.board)}{after}: pot {chips_text(node.pot)}{call}"
 
 
+def headline(node: PostflopNode, play: Play) -> str:
+    return f"{play.combos:,.1f} combos, equity {percent(play.equity)}, EV {chips(play.ev, node._spot.pot)}"
+
+
 def actions_table(node: PostflopNode) -> Table:
     play = node.play()
     combos = node.weights @ node.strategy
@@ -136,7 +140,7 @@ def _listing(node: PostflopNode) -> Table:
 def _overview(node: PostflopNode) -> Iterator[Paragraph | Table]:
     play = node.play()
     yield Paragraph(
-        f"{play.combos:,.1f} combos, equity {percent(play.equity)}, EV {chips(play.ev, node._spot.pot)} chips from here. "
+        f"{headline(node, play)} chips from here. "
         f"This line is reached {percent(node.reached)} of the time."
         + (f" {node.locked.sum():,} of {len(node.locked):,} hands are locked." if node.locked.any() else "")
     )

@@ -78,7 +78,7 @@ def node_data(node: PostflopNode) -> dict[str, Any]:
         "pot": chips_text(node.pot),
         "stack": chips_text(node.stack),
         "reached": node.reached,
-        "summary": f"{play.combos:,.1f} combos, equity {nodes.percent(play.equity)}, EV {nodes.chips(play.ev, pot)}",
+        "summary": nodes.headline(node, play),
         "actions": [
             {"name": name, "label": label, "colour": colour, "next": leads_to(child), "share": play.frequencies[name]}
             for name, label, colour, child in shown

@@ -75,15 +75,16 @@ class Reference:
         if state.player != player:
             if mode == "learn":
                 weight = reach / self.weights[state.player].max() + 1e-4
-                self.averages[node] = self.averages.get(node, 0) * (t / (t + 1)) ** 4 + strategy * weight
+                self.averages[node] = self.averages.get(node, 0) * (t / (t + 1)) ** 3 + strategy * weight
             pairs = zip(node.children, strategy, strict=True)
             return sum(self.values(child, player, reach * share, mode, t) for child, share in pairs)
         actions = np.array([self.values(child, player, reach, mode, t) for child in node.children])
         value = actions.max(axis=0) if mode == "best" else (strategy * actions).sum(axis=0)
         if mode == "learn":
             self.regrets[node] = np.maximum(
-                self.regrets.get(node, self.start[player]) * t**1.6 / (t**1.6 + 2.5) + actions - value, 0
+                self.regrets.get(node, self.start[player]) * t**1.7 / (t**1.7 + 3) + actions - value, 0
             )
+            value = value + (actions.max(axis=0) - value) * 0.2 / (1 + t / 100)
         elif mode == "follow":
             self.seen[node] = strategy, actions, reach
         return value

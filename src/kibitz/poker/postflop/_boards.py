@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import permutations
 from typing import Any
 
@@ -29,6 +30,10 @@ CARD_IMAGES = (np.arange(52) & ~3) + np.array(list(permutations(range(4))))[:, n
 """Where each of the 24 permutations of suits takes each card. The first is the identity."""
 _HIGH, _LOW = (pick(*(CARD_IMAGES[:, cards] for cards in COMBO_CARDS.T)) for pick in (np.maximum, np.minimum))
 COMBO_IMAGES = _HIGH * (_HIGH - 1) // 2 + _LOW
+
+_PAIRS = np.full((53, 53), COMBOS)
+"""The combination of two cards, or COMBOS where they are the same or one is 52, which stands for no card."""
+_PAIRS[*COMBO_CARDS.T] = _PAIRS[*COMBO_CARDS.T[::-1]] = np.arange(COMBOS)
 
 # The rows of `Hands.links`, each with an entry for every stored hand.
 COMBO = 0
@@ -81,8 +86,8 @@ def symmetries(board: Sequence[int], fixed: Iterable[int], unchanged: Iterable[N
     cards = list(fixed)
     kept = CARD_MASKS[CARD_IMAGES[:, list(board)]].sum(axis=1) == mask_of(board)
     group = np.flatnonzero(kept & (CARD_IMAGES[:, cards] == cards).all(axis=1))
-    for array in unchanged:
-        group = group[[np.array_equal(array[..., COMBO_IMAGES[member]], array) for member in group]]
+    for array in unchanged if len(group) > 1 else ():
+        group = group[[np.array_equal(array.take(COMBO_IMAGES[member], axis=-1), array) for member in group]]
     return group
 
 
@@ -120,9 +125,7 @@ def list_boards(board: Sequence[int], held: NDArray[np.bool_], group: Integers) 
         chosen = number == index
         last, before = card[chosen], np.where(depth[chosen] > 1, card[parent[chosen]], 52)
         for player, stored in enumerate(held & (COMBO_IMAGES[kept].max(axis=0) == np.arange(COMBOS))):
-            pairs = np.zeros((53, 53), np.int64)
-            pairs[tuple(COMBO_CARDS[stored].T)] = 1
-            pairs += pairs.T
+            pairs = np.append(stored, False)[_PAIRS]
             holding = pairs.sum(axis=1)
             hands[chosen, player] = stored.sum() - holding[last] - holding[before] + pairs[last, before]
     return Boards(parent, card, depth, copies, end, mask, number, members, held, hands)
@@ -150,6 +153,15 @@ class Hands:
         return self.links[self.start[board, player] + link * size :][:size]
 
 
+@cache
+def _classes(group: tuple[int, ...]) -> tuple[Integers, NDArray[np.float64]]:
+    """For each combination: its class, those of its cards, and its class's size. For each card, 1 / its class's."""
+    images, cards = COMBO_IMAGES[list(group)], CARD_IMAGES[list(group)]
+    sizes = len(group) // (images == images[0]).sum(axis=0)
+    facts = np.column_stack([images.max(axis=0), cards.max(axis=0)[COMBO_CARDS], sizes])
+    return facts, (cards == cards[0]).sum(axis=0) / len(group)
+
+
 def list_hands(boards: Boards, river: int) -> Hands:
     """Sort and link the hands. ``river`` is the depth of the last boards."""
     blocks = boards.blocks
@@ -162,11 +174,7 @@ def list_hands(boards: Boards, river: int) -> Hands:
     facts = np.zeros((len(boards.groups), COMBOS, 4), np.int64)
     shares = np.zeros((len(boards.groups), 52), np.float32)
     for number, group in enumerate(boards.groups):
-        images, cards = COMBO_IMAGES[group], CARD_IMAGES[group]
-        facts[number, :, 0] = images.max(axis=0)
-        facts[number, :, 1:3] = cards.max(axis=0)[COMBO_CARDS]
-        facts[number, :, 3] = len(group) // (images == images[0]).sum(axis=0)
-        shares[number] = (cards == cards[0]).sum(axis=0) / len(group)
+        facts[number], shares[number] = _classes(tuple(group.tolist()))
     width, masks = LANES * int(blocks.max()), COMBO_MASKS[combos]
     columns = boards.mask, boards.depth, boards.group, first_cut, start, LANES * blocks, boards.group[boards.parent]
     table = np.column_stack(columns)

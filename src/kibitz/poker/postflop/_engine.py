@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import Executor, wait
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ class Engine:
         actions = np.array([[program.actions for program in pair] for pair in self.programs])
         sizes = hands.blocks * actions[boards.depth]
         self.rows = int(sizes.sum())
-        self._table_at = (sizes.cumsum() - sizes.ravel()).reshape(-1, 2)
+        self._table_at = (sizes.T.cumsum() - sizes.T.ravel()).reshape(2, -1).T
         unpinned = np.full_like(sizes, -1)
         pairs = hands.start, hands.blocks, self._table_at, unpinned
         singles = hands.first_cut, hands.levels, boards.group, boards.copies, boards.depth, boards.end
@@ -69,6 +70,10 @@ class Engine:
     def combos(self, board: int, player: int) -> NDArray[np.uint16]:
         """The combinations that a board stores, without padding."""
         return self.hands.row(board, player, COMBO)[: self.boards.hands[board, player]]
+
+    def copies(self, board: int, player: int) -> NDArray[np.uint16]:
+        """How many combinations each of those stands for."""
+        return self.hands.row(board, player, COPIES)[: self.boards.hands[board, player]]
 
     def pin(self, pinned: dict[tuple[int, Node], NDArray[np.bool_]]) -> None:
         """Keep passes from changing these stored hands, by board and decision."""
@@ -135,6 +140,7 @@ class Runner:
         self._private = [_divided(own, job) for _ in range(max(1, min(jobs, len(children))))]
         self._fixed = engine.fixed()
         self._roots = self._shared[job[w.ROOT_REACH] : job[w.TOP_REACH]].reshape(2, 2, -1, stride, LANES)
+        self._copies = [engine.copies(top, player).astype(np.float64) * int(boards.copies[top]) for player in (0, 1)]
         self.passes_run = 0
 
     def run(self, passes: Sequence[tuple[int, int]], rates: NDArray[Any] | None = None) -> None:
@@ -142,7 +148,10 @@ class Runner:
         job, tables = self._job, self._tables
         job[w.PASSES], job[w.JOINED :] = len(passes), 0
         self._roots[1] = 0
-        plan = np.array(passes, np.int64), np.zeros((len(passes), w.RATES), np.float32) if rates is None else rates
+        plan = (
+            np.fromiter(chain.from_iterable(passes), np.int64),
+            np.zeros((len(passes), k.RATES), np.float32) if rates is None else rates,
+        )
         calls = [
             (self._fixed, tables.regrets, tables.averages, self._shared, own, job, self._chunks, *plan)
             for own in self._private
@@ -153,7 +162,8 @@ class Runner:
                 helpers += [self._pool.submit(w.work, *arguments) for arguments in calls[1:]]
             w.work(*calls[0])
         finally:
-            wait(helpers)
+            for helper in helpers:
+                helper.result()
             self.passes_run += len(passes) * bool(job[w.JOINED])
 
     def arrive(self, player: int, reach: Floats, root: int = 0) -> None:
@@ -165,9 +175,8 @@ class Runner:
     def values(self, player: int, mode: int, root: int = 0) -> Floats:
         """The value of each stored hand at a root, in pots, times the opponent's reach that it does not block."""
         self.run([(player, mode)])
-        count = self._engine.boards.hands[self._top, player]
-        copies = self._engine.hands.row(self._top, player, COPIES)[:count] * self._engine.boards.copies[self._top]
-        return np.asarray(self._roots[1, player, root // LANES, :count, root % LANES] / copies, np.float64)
+        copies = self._copies[player]
+        return self._roots[1, player, root // LANES, : len(copies), root % LANES] / copies
 
     def action_values(self, node: Node) -> Floats:
         """As `values`, for each action at a decision on the top street, from the last pass of its player."""

@@ -11,7 +11,7 @@ import numpy as np
 from kibitz._core.errors import KibitzError
 from kibitz.poker._cards import COMBO_CARDS, COMBOS
 from kibitz.poker.postflop import _locks
-from kibitz.poker.postflop._boards import COMBO, COPIES, list_boards, list_hands, symmetries
+from kibitz.poker.postflop._boards import COMBO, list_boards, list_hands, symmetries
 from kibitz.poker.postflop._engine import Engine, Floats, Runner, Tables
 from kibitz.poker.postflop._kernels import FOLLOW
 from kibitz.poker.postflop._lines import ANY_CARD, find_action, read_line
@@ -80,6 +80,10 @@ class Game:
             boards = list_boards(spot.board, held, group)
         require_room(count_actions(root))
         self.engine = Engine(spot, root, boards, list_hands(boards, 5 - len(spot.board)))
+        self._stored_weights = [
+            weights[self.engine.combos(0, player)] * self.engine.copies(0, player)
+            for player, weights in enumerate(self.weights)
+        ]
         self._deals = float(self.weights[0] @ unblocked(self.weights[1], 0))
         if self._deals < 1e-4:
             raise KibitzError("the two ranges block each other almost entirely", hint="drop the hands that share cards")
@@ -110,12 +114,10 @@ class Game:
 
     def value(self, runner: Runner, player: int, mode: int) -> float:
         """The player's mean value, in pots."""
-        combos = self.engine.combos(0, player)
-        weights = self.weights[player, combos] * self.engine.hands.row(0, player, COPIES)[: len(combos)]
-        return float((runner.values(player, mode) * weights).sum()) / self._deals
+        return float((runner.values(player, mode) * self._stored_weights[player]).sum()) / self._deals
 
-    def equity(self, pool: Executor | None, jobs: int) -> tuple[float, float]:
-        share = min(1.0, max(0.0, self.value(self.runner(*self.showdowns, pool, jobs), 0, FOLLOW)))
+    def equity(self) -> tuple[float, float]:
+        share = min(1.0, max(0.0, self.value(self.runner(*self.showdowns, None, 1), 0, FOLLOW)))
         return share, 1 - share
 
     def copy_tables(self, source: Game, tables: Tables) -> Tables:

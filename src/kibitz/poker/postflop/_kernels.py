@@ -17,6 +17,7 @@ from kibitz.poker.postflop._simd import (
     ahead,
     if_above,
     larger,
+    prefetch,
     read,
     splat,
     transpose,
@@ -40,6 +41,13 @@ BOARD_COLUMNS = 14
 ROOT_GROUPS, GROUPS, OPEN_GROUPS, SPLITS, MIXES, MERGES, CHOICES, ACTIONS, OTHER_ACTIONS = range(9)
 DOWN_AT, UP_AT, NUMBERS_AT, FACTORS_AT = range(9, 13)
 HEADER = 13
+
+# The float32 rates of a pass, all zero unless it learns. `_solver` explains them.
+REGRET_KEPT, AVERAGE_KEPT, REACH_WEIGHT, LEAST_WEIGHT, LEAN, DITHER = range(6)
+RATES = 6
+
+_LOOKAHEAD = 48
+"""Rows of the tables to ask for before they are needed. A large tree is otherwise held up by memory."""
 
 SUMS = 53
 """A group's reach is summed for each class of card, and in total."""
@@ -85,8 +93,9 @@ def descend(
     blocks, stride = board[BLOCKS + other], game.stride
     roots, groups, splits, mixes = plan[ROOT_GROUPS], plan[GROUPS], plan[SPLITS], plan[MIXES]
     start, weights = ahead(game.code, plan[DOWN_AT]), ahead(game.numbers, plan[NUMBERS_AT])
-    learning, keep, weight, floor = rates[2] > 0, splat(rates[1]), splat(rates[2]), splat(rates[3])
-    zero, one, half, dither = splat(0), splat(1), splat(0.5), splat(rates[4])
+    keep, weight, floor = splat(rates[AVERAGE_KEPT]), splat(rates[REACH_WEIGHT]), splat(rates[LEAST_WEIGHT])
+    learning = rates[REACH_WEIGHT] > 0
+    zero, one, half, dither = splat(0), splat(1), splat(0.5), splat(rates[DITHER])
     at = board[TABLE_AT + other]
     for block in range(blocks):
         for group in range(roots):
@@ -95,6 +104,9 @@ def descend(
         for _ in range(splits):
             arriving, count = rows[code[0]], code[1]
             gain = arriving * weight + floor
+            for action in range(count):
+                prefetch(source, at + action + _LOOKAHEAD)
+                prefetch(average, at + action + _LOOKAHEAD)
             if count == 2:
                 a, b = read(source, at), read(source, at + 1)
                 total = a + b
@@ -189,8 +201,8 @@ def ascend(
     roots, groups, opened = plan[ROOT_GROUPS], plan[GROUPS], plan[OPEN_GROUPS]
     merges, choices, pins = plan[MERGES], plan[CHOICES], board[PINS_AT + player]
     start, factors = ahead(game.code, plan[UP_AT]), ahead(game.factors, plan[FACTORS_AT])
-    keep, dealt = splat(rates[0]), splat(board[CARD_COPIES])
-    zero, one, half, dither = splat(0), splat(1), splat(0.5), splat(rates[4])
+    keep, lean, dealt = splat(rates[REGRET_KEPT]), splat(rates[LEAN]), splat(board[CARD_COPIES])
+    zero, one, half, dither = splat(0), splat(1), splat(0.5), splat(rates[DITHER])
     plain = mode == LEARN and pins < 0
     for block in range(blocks):
         link = ahead(links, LANES * block)
@@ -222,12 +234,16 @@ def ascend(
         for choice in range(choices):
             count, value = code[1], zero
             at -= count
+            # A block is read backwards, which the processor does not foresee.
+            for action in range(count):
+                prefetch(table, at + action + 2 * actions)
             if plain and count == 2:
                 a, b, first, second = read(table, at), read(table, at + 1), rows[code[2]], rows[code[3]]
                 total = a + b
                 value = second + (first - second) * if_above(total, zero, a / total, half)
                 write(table, at, larger(a * keep + (first - value), zero), dither)
                 write(table, at + 1, larger(b * keep + (second - value), zero), dither)
+                value += (larger(first, second) - value) * lean
             else:
                 total, plain_sum, best = zero, zero, rows[code[2]]
                 for action in range(count):
@@ -249,6 +265,7 @@ def ascend(
                             if_above(pinned, zero, a, larger(a * keep + (first - value), zero)),
                             dither,
                         )
+                    value += if_above(pinned, zero, zero, best - value) * lean
                 elif mode != FOLLOW:
                     value = if_above(pinned, zero, value, best)
                     if mode == RESPOND:

@@ -44,7 +44,6 @@ class PostflopSolution(Result):
     spot: Spot
     ev: tuple[float, float]
     """Chips collected less chips put in from the start of the spot. Without rake, they add up to the pot."""
-    equity: tuple[float, float]
     best_response_ev: tuple[float, float]
     """The most that each player could get against the other's strategy, within any locks."""
     exploitability_pct: float
@@ -55,6 +54,11 @@ class PostflopSolution(Result):
     """Set by `best_response`."""
     _game: Game = field(repr=False)
     _tables: Tables = field(repr=False)
+
+    @cached_property
+    def equity(self) -> tuple[float, float]:
+        """Each player's share of the pot if there were no betting."""
+        return self._game.equity()
 
     @property
     def decision_nodes(self) -> int:
@@ -89,7 +93,7 @@ class PostflopSolution(Result):
         """A saved solution, unless it needs more than ``memory`` gigabytes, by default what is free."""
         game, tables, figures = read_solution(path, memory)
         try:
-            ev, equity, best = ((_finite(first), _finite(second)) for first, second in map(figures.__getitem__, _PAIRS))
+            ev, best = ((_finite(first), _finite(second)) for first, second in map(figures.__getitem__, _PAIRS))
             exploit = figures["exploit"] and Exploit(
                 PLAYERS[PLAYERS.index(figures["exploit"]["player"])],
                 *(_finite(figures["exploit"][key]) for key in ("ev", "equilibrium_ev", "unadjusted_ev")),
@@ -97,7 +101,7 @@ class PostflopSolution(Result):
             exploitability, iterations = _finite(figures["exploitability_pct"]), abs(int(figures["iterations"]))
         except (KeyError, TypeError, ValueError, OverflowError):
             raise damaged(path, "its header cannot be read") from None
-        return cls(game.spot, ev, equity, best, exploitability, iterations, False, exploit, game, tables)
+        return cls(game.spot, ev, best, exploitability, iterations, False, exploit, game, tables)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A plain copy of the arrays would lose the alignment that the kernels rely on.
@@ -111,7 +115,7 @@ class PostflopSolution(Result):
     def _fields(self) -> dict[str, Any]:
         first = self.node() if self.decision_nodes else None
         return {
-            **{name: list(getattr(self, name)) for name in _PAIRS},
+            **{name: list(getattr(self, name)) for name in (*_PAIRS, "equity")},
             "exploitability_pct": self.exploitability_pct,
             "iterations": self.iterations,
             "decision_nodes": self.decision_nodes,
@@ -124,7 +128,7 @@ class PostflopSolution(Result):
         }
 
 
-_PAIRS = ("ev", "equity", "best_response_ev")
+_PAIRS = ("ev", "best_response_ev")
 
 
 def _rebuild(figures: dict[str, Any], bits: int, regrets: Any, averages: Any) -> PostflopSolution:

@@ -2,8 +2,13 @@
 
 The method is discounted counterfactual regret minimisation (Brown and Sandholm, 2019) with alternating updates and
 regrets kept at or above zero, as in DCFR+ (Xu and others, 2024). Before iteration t adds to them, regrets are
-multiplied by t^1.6 / (t^1.6 + 2.5) and the average strategy by (t / (t + 1))^4. The average is weighted by the
+multiplied by t^1.7 / (t^1.7 + 3) and the average strategy by (t / (t + 1))^3. The average is weighted by the
 player's own reach.
+
+One thing departs from the papers. A decision reports to the one before it a value that leans 0.2 / (1 + t / 100) of
+the way to that of its best action, so a line is not dropped merely because its later play is still poor. The
+constants come from trials on turns, flops and rivers. No answer rests on them: exploitability is always measured
+by an exact best response.
 """
 
 from __future__ import annotations
@@ -22,6 +27,7 @@ from kibitz._core.errors import KibitzError, KibitzWarning, require_range
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
 from kibitz._core.settings import resolve_jobs
+from kibitz.poker.postflop import _kernels as k
 from kibitz.poker.postflop import _locks
 from kibitz.poker.postflop._engine import Tables
 from kibitz.poker.postflop._game import Game
@@ -29,11 +35,11 @@ from kibitz.poker.postflop._kernels import BEST, FOLLOW, LEARN, RESPOND
 from kibitz.poker.postflop._solution import Exploit, PostflopSolution
 from kibitz.poker.postflop._spot import PLAYERS, Spot, changed
 from kibitz.poker.postflop._storage import is_solution_file
-from kibitz.poker.postflop._walk import RATES
 
 MAX_ITERATIONS = 10_000_000
 
-_REGRET_POWER, _REGRET_DELAY, _AVERAGE_POWER = 1.6, 2.5, 4
+_REGRET_POWER, _REGRET_DELAY, _AVERAGE_POWER = 1.7, 3, 3
+_LEAN, _LEAN_ITERATIONS = 0.2, 100
 _UNREACHED_WEIGHT = 1e-4
 """Added to a hand's reach in the average, so that it also has a considered strategy on lines that it never takes."""
 _GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly from 0 to 1.
@@ -159,7 +165,6 @@ class _Session:
     def __init__(self, game: Game, tables: Tables, done: int, pool: Executor, threads: int) -> None:
         self.game, self.tables, self.done = game, tables, done
         self.runner = game.runner(game.engine, tables, pool, threads)
-        self._pool, self._threads = pool, threads
         self._values: dict[tuple[int, int, int], float] = {}
 
     def learn(self, target: float, most: int, exploitability: float, progress: Progress) -> None:
@@ -196,14 +201,15 @@ class _Session:
 
     def _rates(self, count: int) -> NDArray[np.float32]:
         t = np.arange(self.done, self.done + count, dtype=np.float64)[:, None]
-        rates = np.empty((count, 2, RATES), np.float32)
-        rates[..., 0] = t**_REGRET_POWER / (t**_REGRET_POWER + _REGRET_DELAY)
-        rates[..., 1] = (t / (t + 1)) ** _AVERAGE_POWER
+        rates = np.empty((count, 2, k.RATES), np.float32)
+        rates[..., k.REGRET_KEPT] = t**_REGRET_POWER / (t**_REGRET_POWER + _REGRET_DELAY)
+        rates[..., k.AVERAGE_KEPT] = (t / (t + 1)) ** _AVERAGE_POWER
         # A player's pass adds to the other's average. Their likeliest hand has a weight of 1.
-        rates[..., 2] = 1 / self.game.weights.max(axis=1)[::-1]
-        rates[..., 3] = _UNREACHED_WEIGHT
-        rates[..., 4] = np.floor(t * _GOLDEN % 1 * 4096) / 4096
-        return rates.reshape(-1, RATES)
+        rates[..., k.REACH_WEIGHT] = 1 / self.game.weights.max(axis=1)[::-1]
+        rates[..., k.LEAST_WEIGHT] = _UNREACHED_WEIGHT
+        rates[..., k.LEAN] = _LEAN / (1 + t / _LEAN_ITERATIONS)
+        rates[..., k.DITHER] = np.floor(t * _GOLDEN % 1 * 4096) / 4096
+        return rates.reshape(-1, k.RATES)
 
     def _value(self, player: int, mode: int) -> float:
         key = self.done, player, mode
@@ -223,7 +229,6 @@ class _Session:
         return PostflopSolution(
             spot=game.spot,
             ev=(pot * self._value(0, FOLLOW), pot * self._value(1, FOLLOW)),
-            equity=game.equity(self._pool, self._threads),
             best_response_ev=(pot * self._value(0, BEST), pot * self._value(1, BEST)),
             exploitability_pct=self.exploitability(),
             iterations=self.done,

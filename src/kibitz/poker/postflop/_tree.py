@@ -67,7 +67,9 @@ class Node:
 
 def chips_text(amount: float) -> str:
     """``601`` or ``1.815``: whole chips in full, and a fraction to six figures."""
-    places = max(2, 5 - math.floor(math.log10(amount))) if amount > 0 else 1
+    if amount == int(amount):
+        return str(int(amount))
+    places = max(2, 5 - math.floor(math.log10(amount)))
     return f"{amount:.{places}f}".rstrip("0").rstrip(".")
 
 

@@ -13,22 +13,8 @@ from __future__ import annotations
 from typing import Any
 
 from kibitz._core.jit import kernel
+from kibitz.poker.postflop import _kernels as k
 from kibitz.poker.postflop._boards import ABOVE
-from kibitz.poker.postflop._kernels import (
-    BLOCKS,
-    BOARD_COLUMNS,
-    DEPTH,
-    END,
-    HEADER,
-    LEARN,
-    LINKS_AT,
-    OPEN_GROUPS,
-    Game,
-    ascend,
-    descend,
-    inner,
-    settle,
-)
 from kibitz.poker.postflop._simd import LANES, ahead, call, fetch_add, scalars, splat, vectors
 
 # The job, an array of int64. The counters that threads share have cache lines to themselves.
@@ -39,14 +25,13 @@ ROOT_REACH, ROOT_VALUES, TOP_REACH, TOP_VALUES, TOP_ROWS, CHUNK_SUMS, CHUNK_SIZE
 OWN_REACH, OWN_VALUES, OWN_SUMS, OWN_ROWS = 14, 17, 20, 21
 JOINED, TICKETS, DONE, BEGUN, JOB_SIZE = 31, 32, 48, 64, 80
 
-RATES = 5
-"""For each pass: the discounts on regrets and on the average, the weight of reach and without it, and the dither."""
 
-
-@inner
-def _parents(game: Game, board: Any, player: int, top: bool) -> Any:
+@k.inner
+def _parents(game: k.Game, board: Any, player: int, top: bool) -> Any:
     """Where each hand's reach comes from. The top board is given its own."""
-    return game.order if top else ahead(game.links, board[LINKS_AT + player] + ABOVE * LANES * board[BLOCKS + player])
+    return (
+        game.order if top else ahead(game.links, board[k.LINKS_AT + player] + ABOVE * LANES * board[k.BLOCKS + player])
+    )
 
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
@@ -63,7 +48,7 @@ def work(
 ) -> None:
     """Take part in a job until it is finished. Each of ``passes`` is a player and a mode."""
     job = scalars(settings)
-    game = Game(
+    game = k.Game(
         scalars(fixed[0]),
         scalars(fixed[1]),
         scalars(fixed[2]),
@@ -78,7 +63,7 @@ def work(
     )
     common, own, average, zero = vectors(shared), vectors(private), vectors(averages), splat(0)
     top, count = job[TOP], job[CHUNKS]
-    top_depth = game.boards[BOARD_COLUMNS * top + DEPTH]
+    top_depth = game.boards[k.BOARD_COLUMNS * top + k.DEPTH]
     sums = ahead(own, job[OWN_SUMS])
 
     # Each turn of this loop takes one board down or up, so that the three large kernels are each called once.
@@ -94,9 +79,9 @@ def work(
             board, down, drawing = scalars(chunks)[chunk], True, False
 
         player, mode = scalars(passes)[2 * number], scalars(passes)[2 * number + 1]
-        rate, table = ahead(scalars(rates), RATES * number), vectors(regrets) if mode == LEARN else average
-        facts = ahead(game.boards, BOARD_COLUMNS * board)
-        depth, apart = facts[DEPTH], 0
+        rate, table = ahead(scalars(rates), k.RATES * number), vectors(regrets) if mode == k.LEARN else average
+        facts = ahead(game.boards, k.BOARD_COLUMNS * board)
+        depth, apart = facts[k.DEPTH], 0
         river = depth == job[RIVER_DEPTH]
         reach, values = ahead(own, job[OWN_REACH + depth]), ahead(own, job[OWN_VALUES + depth])
         rows = ahead(own, job[OWN_ROWS])
@@ -115,11 +100,11 @@ def work(
                     values_above[i] = zero
         else:
             reach_above, values_above = ahead(own, job[OWN_REACH + depth - 1]), ahead(own, job[OWN_VALUES + depth - 1])
-        size = game.code[HEADER * (2 * depth + player) + OPEN_GROUPS] * game.stride
+        size = game.code[k.HEADER * (2 * depth + player) + k.OPEN_GROUPS] * game.stride
 
         if down:
             parents = _parents(game, facts, 1 - player, board == top)
-            descend(game, facts, player, table, average, rate, reach_above, parents, reach, rows)
+            k.descend(game, facts, player, table, average, rate, reach_above, parents, reach, rows)
             if not river:
                 for i in range(size):
                     values[i] = zero
@@ -135,18 +120,18 @@ def work(
                 for i in range(size):
                     values[i] += total[i]
         parents = _parents(game, facts, player, board == top)
-        settle(game, facts, player, reach, values, sums, river)
-        ascend(game, facts, player, mode, table, rate, reach, values, sums, values_above, parents, rows, apart, river)
+        k.settle(game, facts, player, reach, values, sums, river)
+        k.ascend(game, facts, player, mode, table, rate, reach, values, sums, values_above, parents, rows, apart, river)
 
         if board == top:
             number, down = number + 1, True
             if number == job[PASSES]:
                 return
         elif depth > top_depth + 1:
-            down = board + 1 < game.boards[BOARD_COLUMNS * parent + END]
+            down = board + 1 < game.boards[k.BOARD_COLUMNS * parent + k.END]
             board = board + 1 if down else parent
-        elif facts[END] < scalars(chunks)[chunk + 1]:
-            board, down = facts[END], True
+        elif facts[k.END] < scalars(chunks)[chunk + 1]:
+            board, down = facts[k.END], True
         elif fetch_add(job, DONE, 1) + 1 == (number + 1) * count:
             board, down = top, False
         else:

@@ -15,6 +15,6 @@ from kibitz._core.version import __version__
 if TYPE_CHECKING:
     from kibitz.engine import Game, State
 else:
-    __getattr__ = lazy_names(__name__, {"Game": ".engine", "State": ".engine"})
+    __getattr__, __dir__ = lazy_names(__name__, engine=["Game", "State"])
 
 __all__ = ["Estimate", "Game", "KibitzError", "KibitzWarning", "Result", "State", "__version__"]

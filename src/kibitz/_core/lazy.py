@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Sequence
 
 
-def lazy_names(package: str, homes: Mapping[str, str]) -> Callable[[str], object]:
-    """A module's ``__getattr__``. ``homes`` gives the module that defines each name."""
+def lazy_names(package: str, **modules: Sequence[str]) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
+    """A package's ``__getattr__`` and ``__dir__``, from the names that each of its modules defines."""
+    homes = {name: module for module, names in modules.items() for name in names}
 
     def get(name: str) -> object:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(homes[name], package), name)
+        return getattr(importlib.import_module(f"{package}.{homes[name]}"), name)
 
-    return get
+    return get, lambda: sorted({*vars(sys.modules[package]), *homes})

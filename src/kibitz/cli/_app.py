@@ -12,7 +12,7 @@ from cyclopts import App, CycloptsError, Parameter
 from kibitz._core.errors import KibitzError
 from kibitz._core.text import printable
 from kibitz._core.version import __version__
-from kibitz.cli import _authoring, _holdem, _playtesting, _postflop, _solving
+from kibitz.cli import _authoring, _holdem, _playing, _playtesting, _postflop, _solving
 from kibitz.cli._console import BAD_INPUT, INTERRUPTED, notices
 
 
@@ -29,6 +29,7 @@ def build_app() -> App:
     app.command(poker)
     _playtesting.register(app)
     _authoring.register(app)
+    _playing.register(app)
     _solving.register(app, poker)
     _holdem.register(poker)
     _postflop.register(poker)

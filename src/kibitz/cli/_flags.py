@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from kibitz._core.errors import KibitzError
+
+if TYPE_CHECKING:
+    from kibitz.engine import Game
+
+DECISIONS = 20_000  # As in rules._limits, which is too slow to import for --help.
 
 GameName = Annotated[str, Parameter(help="A built-in game (see `kibitz games`) or the path of a rule file.")]
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object and nothing else.", show_default=False)]
@@ -25,6 +30,16 @@ SeatsFrom = Annotated[
     int | None,
     Parameter(help="The number of the first seat in the rule file, 0 or 1, where the file does not show it."),
 ]
+Rollouts = Annotated[int | None, Parameter(help="Random games that the AI plays after each option. By default 10.")]
+AgentName = Annotated[
+    str | None,
+    Parameter(help="The AI: mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS], or FILE.py:NAME for your own."),
+]
+Track = Annotated[
+    list[str] | None,
+    Parameter(help="Count the games that end with this slot non-zero. Repeatable."),
+]
+MaxDecisions = Annotated[int, Parameter(help="A game that is longer than this counts as unfinished.")]
 
 
 def assignments(flag: str, texts: list[str] | None) -> dict[str, str]:
@@ -36,3 +51,10 @@ def assignments(flag: str, texts: list[str] | None) -> dict[str, str]:
             raise KibitzError(f"{flag} takes NAME=VALUE, not {text!r}")
         pairs[name] = value
     return pairs
+
+
+def load_game(game: str, settings: list[str] | None, seats_from: int | None) -> Game:
+    """The game that GAME, ``--set`` and ``--seats-from`` name."""
+    from kibitz.engine import Game
+
+    return Game.load(game, assignments("--set", settings), seats_from=seats_from)

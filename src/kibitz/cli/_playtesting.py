@@ -1,7 +1,71 @@
-"""Commands."""
+"""The commands that play a game many times."""
 
-from cyclopts import App
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from kibitz.cli import _flags as flags
+from kibitz.cli._console import destination, finish, progress_bar
 
 
 def register(app: App) -> None:
-    """Add these commands."""
+    app.command(playtest)
+    app.command(simulate)
+
+
+def playtest(
+    game: flags.GameName,
+    /,
+    *,
+    games: Annotated[int, Parameter(help="Games in each of the three experiments.")] = 1000,
+    rollouts: flags.Rollouts = None,
+    agent: flags.AgentName = None,
+    track: flags.Track = None,
+    settings: flags.Set = None,
+    seats_from: flags.SeatsFrom = None,
+    max_decisions: flags.MaxDecisions = flags.DECISIONS,
+    seed: flags.Seed = None,
+    jobs: flags.Jobs = None,
+    out: flags.Out = None,
+    json: flags.Json = False,
+) -> int:
+    """Measure whether a game is fair, skilful and dramatic, and write a report to GAME-report/."""
+    from kibitz import playtest as library
+
+    rules = flags.load_game(game, settings, seats_from)
+    out = destination(out, json=json, default=f"{rules.name}-report")
+    with progress_bar() as progress:
+        result = library.playtest(
+            rules,
+            games,
+            rollouts=rollouts,
+            agent=agent,
+            track=track or (),
+            seed=seed,
+            max_decisions=max_decisions,
+            jobs=jobs,
+            progress=progress,
+        )
+    return finish(result, json=json, out=out, interrupted=result.interrupted)
+
+
+def simulate(
+    game: flags.GameName,
+    /,
+    *,
+    games: Annotated[int, Parameter(help="How many games to play.")] = 100_000,
+    settings: flags.Set = None,
+    seats_from: flags.SeatsFrom = None,
+    max_decisions: flags.MaxDecisions = flags.DECISIONS,
+    seed: flags.Seed = None,
+    jobs: flags.Jobs = None,
+    out: flags.Out = None,
+    json: flags.Json = False,
+) -> int:
+    """Play a game at random, and measure its length, its options and each seat's score."""
+    from kibitz import playtest as library
+
+    rules, out = flags.load_game(game, settings, seats_from), destination(out, json=json)
+    with progress_bar() as progress:
+        result = library.simulate(rules, games, seed=seed, max_decisions=max_decisions, jobs=jobs, progress=progress)
+    return finish(result, json=json, out=out, interrupted=result.interrupted)

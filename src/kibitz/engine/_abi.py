@@ -27,7 +27,7 @@ FIRST_FAILURE = -4
 # The start of a state, in 32-bit words. The first three fields take two words each.
 KEY, LUCK, OPTIONS_SEEN, DECISIONS, CHOICE, MOVER, LINEUP, SCORES = 0, 2, 4, 6, 7, 8, 9, 10
 
-# The start of a work buffer, in 32-bit words. Another thread may set STOP to end a run at the next decision.
+# The start of a work buffer, in 32-bit words. Another thread may set the first, STOP, to end a run early.
 STOP, FUEL, LISTED, LISTED_CHOICE, ACTED, DEPTH, TAG, EVENT_COUNT = 0, 1, 2, 3, 4, 5, 6, 8
 WORK_HEADER_BYTES = 64
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class Field(NamedTuple):
 
     offset: int
     bits: int
-    count: int
+    length: int
 
 
 class Allocator:
@@ -167,6 +168,7 @@ class Layout:
             used=space.take(8, len(piles) if any(isinstance(node, e.Indexed) for node in self.nodes) else 0),
         )
 
+    @functools.cached_property
     def viewers(self) -> list[int]:
         """For each lineup and then each real pile, the bit set of the seats that see it."""
         seats = range(self.program.players)

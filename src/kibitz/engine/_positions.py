@@ -24,7 +24,7 @@ def new_buffer(size: int) -> Buffer:
 
 
 def _read(state: Buffer, field: Field) -> list[int]:
-    data, width = state[field.offset : field.offset + field.bits // 8 * field.count], field.bits // 8
+    data, width = state[field.offset : field.offset + field.bits // 8 * field.length], field.bits // 8
     if field.bits <= 32:
         return list(data.view({8: np.uint8, 16: np.uint16, 32: np.int32}[field.bits]).tolist())
     return [
@@ -48,7 +48,7 @@ def initial_state(layout: Layout) -> Buffer:
     for pile, cards in layout.program.deal:
         number = bank.piles.index(pile)
         _write(state, layout.masks, number, bit_set(cards))
-        if bank.used.count:
+        if bank.used.length:
             _write(state, bank.used, number, 1)
         if number < bank.ordered:
             _write(state, bank.sizes, number, len(cards))
@@ -62,7 +62,8 @@ def initial_state(layout: Layout) -> Buffer:
 def to_position(layout: Layout, state: Buffer) -> Position:
     """The same game. A pile whose order cannot matter comes in card-number order."""
     program, words = layout.program, state.view(np.int32).tolist()
-    position = Position(*_read(state, Field(4 * abi.KEY, 64, 2)))
+    key, luck = _read(state, Field(4 * abi.KEY, 64, 2))
+    position = Position(key, luck)
     position.lineup, position.choice, position.decisions = words[abi.LINEUP], words[abi.CHOICE], words[abi.DECISIONS]
     for bank in (layout.real, layout.memory):
         _read_piles(position, state, bank, _read(state, layout.masks) if bank is layout.real else [])

@@ -1,1 +1,43 @@
-"""playtest."""
+"""Is it a good game? Check its rules, play it many times, compare variants, and look at single games."""
+
+from typing import TYPE_CHECKING
+
+from kibitz._core.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from kibitz.playtest._check import Check, check
+    from kibitz.playtest._narration import Move
+    from kibitz.playtest._play import Prompt, play
+    from kibitz.playtest._playtest import Playtest, playtest
+    from kibitz.playtest._records import LeadHistory
+    from kibitz.playtest._replay import Replay, replay
+    from kibitz.playtest._simulate import Simulation, simulate
+    from kibitz.playtest._summary import Experiment
+else:
+    __getattr__, __dir__ = lazy_names(
+        __name__,
+        _check=["Check", "check"],
+        _narration=["Move"],
+        _play=["Prompt", "play"],
+        _playtest=["Playtest", "playtest"],
+        _records=["LeadHistory"],
+        _replay=["Replay", "replay"],
+        _simulate=["Simulation", "simulate"],
+        _summary=["Experiment"],
+    )
+
+__all__ = [
+    "Check",
+    "Experiment",
+    "LeadHistory",
+    "Move",
+    "Playtest",
+    "Prompt",
+    "Replay",
+    "Simulation",
+    "check",
+    "play",
+    "playtest",
+    "replay",
+    "simulate",
+]

@@ -31,8 +31,9 @@ def _guard(f: Frame, node: s.Guard) -> None:
 
 def bind(f: Frame, node: s.Let) -> None:
     value = f.card(node.value) if node.value.type is Type.CARD else f.lower(node.value)
-    shared = isinstance(value, Listed) and isinstance(node.value, e.Var)
-    f.bound[node.variable] = lists.snapshot(f, value) if shared else value
+    if isinstance(value, Listed) and isinstance(node.value, e.Var):
+        value = lists.snapshot(f, value)  # Moving cards out of one name's view leaves the other's as it was.
+    f.bound[node.variable] = value
 
 
 def _let(f: Frame, node: s.Let) -> None:

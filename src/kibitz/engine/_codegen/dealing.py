@@ -27,7 +27,7 @@ def _rekey(f: Frame, key: Value) -> None:
 def _each_hidden_pile(f: Frame, seat: Value) -> Iterator[Value]:
     piles = f.layout.real.piles
     private = [number for number, pile in enumerate(piles) if pile.kind != "vloc"]
-    viewers = f.table(f.layout.viewers(), name="viewers").at(f.lineup() * len(piles))
+    viewers = f.table(f.layout.viewers, name="viewers").at(f.lineup() * len(piles))
     with f.loop(len(private)) as index:
         pile = f.table(private)[index]
         with f.when(~viewers[pile].has(seat)):

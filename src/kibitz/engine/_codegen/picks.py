@@ -64,7 +64,7 @@ def identity(f: Frame, node: s.Pick, origin: Any, mover: Value) -> Value:
 
     def of_card(card: Value) -> Value:
         home = f.field(f.layout.home, origin)[card]
-        viewers = f.table(f.layout.viewers(), name="viewers")[f.lineup(origin) * len(f.layout.real.piles) + home]
+        viewers = f.table(f.layout.viewers, name="viewers")[f.lineup(origin) * len(f.layout.real.piles) + home]
         return viewers.has(mover).select(face(f, card), home + f.layout.card_count)
 
     item = f.bound[node.variable]

@@ -91,7 +91,7 @@ def put(f: Frame, target: Live, index: Value | None, card: Value) -> None:
     if bank is f.layout.real:
         f.field(f.layout.masks)[target.pile] |= f.bit(card)
         f.field(f.layout.home)[card] = target.pile
-    if bank.used.count:
+    if bank.used.length:
         f.field(bank.used)[target.pile] = 1
 
 

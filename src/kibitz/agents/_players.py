@@ -1,0 +1,148 @@
+"""The players that can be seated: ours, which are settings for the kernels, and anyone's own."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, SupportsIndex, runtime_checkable
+
+import numpy as np
+
+from kibitz._core.errors import KibitzError, did_you_mean, require_range
+from kibitz.engine import Game, Option, State, View
+
+MAX_BUDGET = 1_000_000
+
+
+@dataclass(frozen=True)
+class RandomPlayer:
+    """Takes each option with equal chance."""
+
+    def __str__(self) -> str:
+        return "random"
+
+
+@dataclass(frozen=True)
+class MonteCarlo:
+    """Plays ``rollouts`` random games after each option, each on a fresh deal of the unseen cards.
+
+    Unless it is told to ``infer``, it remembers nothing and draws no conclusions, like the AI of the published study.
+    """
+
+    rollouts: int = 10
+    infer: bool = False
+
+    def __post_init__(self) -> None:
+        require_range("rollouts", self.rollouts, 1, MAX_BUDGET)
+
+    def __str__(self) -> str:
+        return f"mc{'+infer' * self.infer}:{self.rollouts}"
+
+
+@dataclass(frozen=True)
+class TreeSearch:
+    """Information-set Monte Carlo tree search, with ``simulations`` playouts for each decision."""
+
+    simulations: int = 1000
+    infer: bool = False
+
+    def __post_init__(self) -> None:
+        require_range("simulations", self.simulations, 1, MAX_BUDGET)
+
+    def __str__(self) -> str:
+        return f"ismcts{'+infer' * self.infer}:{self.simulations}"
+
+
+class Turn:
+    """What an `Agent` is given when it must move: all that its seat may know, and nothing else."""
+
+    def __init__(
+        self, imagine: Callable[[int], State], labels: Callable[[], tuple[Option, ...]], option_count: int, key: int
+    ) -> None:
+        self._imagine, self._labels = imagine, labels
+        self.option_count = option_count
+        """``len(options)``, without the work of labelling them."""
+        self.rng = np.random.default_rng(key)
+        """Seeded from the run, so that an agent that uses it is repeatable."""
+        self._lookalike = self.sample()
+
+    @property
+    def game(self) -> Game:
+        return self._lookalike.game
+
+    @property
+    def seat(self) -> int:
+        return self._lookalike.mover or 0
+
+    @property
+    def view(self) -> View:
+        return self._lookalike.view(self.seat)
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return self._labels()
+
+    def sample(self) -> State:
+        """A game that this seat cannot tell from the true one, for the agent to play on as it likes."""
+        return self._imagine(int(self.rng.integers(2**63)))
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """A player written in Python. One with a true ``infer`` attribute gets samples that fit what it has seen."""
+
+    def choose(self, turn: Turn) -> SupportsIndex:
+        """One of ``turn.options``, or its index."""
+
+
+Player = RandomPlayer | MonteCarlo | TreeSearch | Agent
+
+_SEARCHERS: dict[str, type[MonteCarlo | TreeSearch]] = {"mc": MonteCarlo, "ismcts": TreeSearch}
+_FORMS = "an agent is random, mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS], or FILE.py:NAME for your own"
+
+
+def as_player(agent: Player | str) -> Player:
+    """A player, or the one that text such as ``mc:100``, ``ismcts+infer:2000`` or ``mine.py:Greedy`` stands for."""
+    if not isinstance(agent, str):
+        if not isinstance(agent, RandomPlayer | MonteCarlo | TreeSearch | Agent) or isinstance(agent, type):
+            raise KibitzError(f"{agent!r} is not an agent", hint="an agent is an object with a choose(turn) method")
+        return agent
+    text = agent.strip()
+    if text.lower() == "random":
+        return RandomPlayer()
+    if found := re.fullmatch(r"(mc|ismcts)(\+infer)?(?::([0-9]{1,12}))?", text.lower()):
+        kind, infer = _SEARCHERS[found[1]], bool(found[2])
+        return kind(int(found[3]), infer) if found[3] else kind(infer=infer)
+    home, _, name = text.rpartition(":")
+    if not home or not name.isidentifier() or home.lower().partition("+")[0] in _SEARCHERS:
+        near = did_you_mean(text.partition(":")[0], ["random", *_SEARCHERS, *(f"{x}+infer" for x in _SEARCHERS)])
+        raise KibitzError(f"unknown agent {agent!r}", hint=near or _FORMS)
+    return as_player(_imported(home, name))
+
+
+def _imported(home: str, name: str) -> Player:
+    try:
+        if home.endswith(".py"):
+            spec = importlib.util.spec_from_file_location(f"kibitz_agent_{Path(home).stem}", home)
+            assert spec is not None and spec.loader is not None
+            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+        else:
+            module = importlib.import_module(home)
+        found = getattr(module, name)
+        agent: Player = found() if isinstance(found, type) else found
+    except Exception as error:  # The user's own code may raise anything.
+        raise KibitzError(f"cannot load the agent {home}:{name}: {type(error).__name__}: {error}") from error
+    return agent
+
+
+def player_name(player: Player) -> str:
+    """``mc:10`` for ours. An agent's ``name`` attribute, or else its class's name."""
+    if isinstance(player, RandomPlayer | MonteCarlo | TreeSearch):
+        return str(player)
+    return str(getattr(player, "name", type(player).__name__))

@@ -1,0 +1,123 @@
+"""The commands about one game: replaying it, and playing it in the terminal."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+from cyclopts import App, Parameter
+
+from kibitz._core.text import printable
+from kibitz.cli import _flags as flags
+from kibitz.cli._console import destination, finish
+
+if TYPE_CHECKING:
+    from kibitz.playtest import Prompt
+
+
+def register(app: App) -> None:
+    app.command(replay)
+    app.command(play)
+
+
+def replay(
+    rules: Annotated[flags.GameName, Parameter(name="GAME")],
+    /,
+    *,
+    seed: Annotated[int, Parameter(help="The seed of the run.")],
+    game: Annotated[int, Parameter(help="The game's number in the run, from 0.")] = 0,
+    experiment: Annotated[str, Parameter(help="random (as in simulate), one_ai or all_ai.")] = "random",
+    rollouts: flags.Rollouts = None,
+    agent: flags.AgentName = None,
+    agents: Annotated[
+        list[str] | None, Parameter(help="One agent for each seat, in place of an experiment.", consume_multiple=True)
+    ] = None,
+    seat: Annotated[int | None, Parameter(help="Tell only what this seat saw. The first seat is 1.")] = None,
+    settings: flags.Set = None,
+    seats_from: flags.SeatsFrom = None,
+    max_decisions: flags.MaxDecisions = flags.DECISIONS,
+    out: flags.Out = None,
+    json: flags.Json = False,
+) -> int:
+    """Print one game of a run, move by move."""
+    from kibitz import playtest as library
+
+    out = destination(out, json=json)
+    result = library.replay(
+        flags.load_game(rules, settings, seats_from),
+        seed,
+        game,
+        experiment=experiment,
+        rollouts=rollouts,
+        agent=agent,
+        agents=agents,
+        seat=None if seat is None else seat - 1,
+        max_decisions=max_decisions,
+    )
+    finish(result, json=json, out=out)
+    if result.failure:
+        raise result.failure
+    return 0
+
+
+def play(
+    game: flags.GameName,
+    /,
+    *,
+    seat: Annotated[int, Parameter(help="Your seat. The first is 1.")] = 1,
+    agent: flags.AgentName = "mc+infer:200",
+    settings: flags.Set = None,
+    seats_from: flags.SeatsFrom = None,
+    seed: flags.Seed = None,
+    out: flags.Out = None,
+    json: flags.Json = False,
+) -> int:
+    """Play against the AI in the terminal."""
+    from kibitz import playtest as library
+    from kibitz import reports
+    from kibitz.reports._replay import moves_text, outcome
+
+    out, person = destination(out, json=json), _Terminal(sys.stderr if json else sys.stdout)
+    rules = flags.load_game(game, settings, seats_from)
+    result = library.play(rules, person.ask, seat=seat - 1, agent=agent or "", seed=seed)
+    person.say(moves_text(result.moves[person.heard :]), f"{outcome(result).text} The seed was {result.seed}.")
+    if json:
+        finish(result, json=True, out=out)
+    elif out is not None:
+        reports.write(result, out)
+    if result.failure:
+        raise result.failure
+    return 0
+
+
+class _Terminal:
+    """Asks a person for their moves."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self.heard = 0
+
+    def say(self, *paragraphs: str, end: str = "\n") -> None:
+        print(printable("\n".join(filter(None, paragraphs))), end=end, file=self._stream, flush=True)
+
+    def ask(self, prompt: "Prompt") -> int | None:
+        from kibitz.reports._replay import moves_text
+
+        self.heard += len(prompt.news)
+        menu = [f"{option.index + 1:>4}  {option.label}" for option in prompt.options]
+        self.say(
+            moves_text(prompt.news), f"\nYou are seat {(prompt.view.seat or 0) + 1}.", str(prompt.view), " ", *menu
+        )
+        while True:
+            self.say("Your move (a number, h for a hint, q to quit): ", end="")
+            line = sys.stdin.readline()
+            answer = line.strip().lower()
+            if not line or answer in ("q", "quit"):
+                self.say(" ")
+                return None
+            if answer in ("h", "hint", "?"):
+                best, worth = prompt.hint()
+                rows = (f"{row}  ({value:.2f})" for row, value in zip(menu, worth, strict=True))
+                self.say("What the AI expects of each option:", *rows, f"It would play {best.index + 1}: {best.label}")
+            elif answer in (str(option.index + 1) for option in prompt.options):
+                return int(answer) - 1
+            else:
+                self.say(f"Type a number from 1 to {len(menu)}.")

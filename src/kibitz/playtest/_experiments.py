@@ -1,0 +1,108 @@
+"""The three experiments of a playtest, as batches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kibitz._core.errors import KibitzError, did_you_mean
+from kibitz._core.text import listed
+from kibitz.agents import _deciding as deciding
+from kibitz.agents._players import MonteCarlo, Player, RandomPlayer, as_player
+from kibitz.agents._random_play import random_games
+from kibitz.agents._table import ROLLOUT_DECISIONS, Limits
+from kibitz.engine import Game
+from kibitz.playtest._batches import Batch
+from kibitz.rules._faults import RuleFailure
+
+RANDOM, ONE_AI, ALL_AI = EXPERIMENTS = ("random", "one_ai", "all_ai")
+
+_BATCH_GAMES = {RANDOM: 1000, ONE_AI: 100, ALL_AI: 25}
+_MEASURES = {RANDOM: deciding.NOTHING, ONE_AI: deciding.LEADS, ALL_AI: deciding.EVERYTHING}
+_PILOT_GAMES = 200
+_OFTEN_UNFINISHED = 0.05
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """What a few random games say about how long AI games may be allowed to run. It is the same for every seed."""
+
+    unfinished_share: float
+    limits: Limits
+
+    def warning(self, max_decisions: int) -> str | None:
+        if self.unfinished_share < _OFTEN_UNFINISHED:
+            return None
+        return (
+            f"Random games often do not finish: {self.unfinished_share:.0%} of a trial were still going after "
+            f"{max_decisions:,} decisions. Unfinished games are never scored. AI games are stopped after "
+            f"{self.limits.game:,} decisions and rollouts after {self.limits.rollout:,}."
+        )
+
+
+def pilot(game: Game, max_decisions: int) -> Pilot:
+    """AI players can stall a game that they are losing, so their games get ten times the longest random one."""
+    try:
+        outcomes = random_games(game, 0, range(_PILOT_GAMES), max_decisions)
+    except RuleFailure:  # The run itself will report the first of its own games that fails.
+        return Pilot(0.0, Limits(max_decisions))
+    share = 1 - float(outcomes.finished.mean())
+    if share >= _OFTEN_UNFINISHED:
+        games, rollouts = (100, 50) if share == 1 else (500, 200)
+    else:
+        games, rollouts = max(500, 10 * int(outcomes.decisions[outcomes.finished].max())), ROLLOUT_DECISIONS
+    return Pilot(share, Limits(min(games, max_decisions), rollouts))
+
+
+def limits_for(players: Sequence[Player], trial: Pilot, max_decisions: int) -> Limits:
+    return Limits(max_decisions) if all(isinstance(player, RandomPlayer) for player in players) else trial.limits
+
+
+def chosen_ai(agent: Player | str | None, rollouts: int | None) -> Player:
+    if agent is not None and rollouts is not None:
+        raise KibitzError("give either an agent or a number of rollouts", hint=f"the agent mc:{rollouts} has that many")
+    return as_player(agent) if agent is not None else MonteCarlo() if rollouts is None else MonteCarlo(rollouts)
+
+
+def seating(experiment: str, ai: Player, seats: int) -> tuple[Player, ...]:
+    thinkers = {RANDOM: 0, ONE_AI: 1, ALL_AI: seats}[experiment]
+    return (*[ai] * thinkers, *[RandomPlayer()] * (seats - thinkers))
+
+
+def tracked_slots(game: Game, asked: Sequence[str]) -> tuple[str, ...]:
+    """The slots that the rule file's ``;; track:`` comments name, and then those asked for."""
+    known = list(dict.fromkeys(cell.name for cell in game._layout.value_cells))
+    names = tuple(
+        dict.fromkeys(
+            name.strip().upper() for name in (*game._program.tracked, *([asked] if isinstance(asked, str) else asked))
+        )
+    )
+    for name in names:
+        if name not in known:
+            slots = f"its slots are {listed(known)}" if known else "it has no slots"
+            raise KibitzError(f"{game.name} has no slot {name} to track; {slots}", hint=did_you_mean(name, known))
+    return names
+
+
+@dataclass(frozen=True)
+class Study:
+    """The three experiments on one game. Game k has the same deal in each."""
+
+    game: Game
+    ai: Player
+    seed: int
+    max_decisions: int
+    track: tuple[str, ...]
+    trial: Pilot
+
+    def batch(self, experiment: str, numbers: range) -> Batch:
+        players = seating(experiment, self.ai, self.game.players)
+        limits = limits_for(players, self.trial, self.max_decisions)
+        return Batch(self.game, players, self.seed, numbers, limits, _MEASURES[experiment], self.track)
+
+    def batches(self, numbers: range) -> Iterator[tuple[str, Batch]]:
+        """The experiments advance together, so that a run that is cut short has some of each."""
+        for first in range(numbers.start, numbers.stop, min(_BATCH_GAMES.values())):
+            for experiment, size in _BATCH_GAMES.items():
+                if (first - numbers.start) % size == 0:
+                    yield experiment, self.batch(experiment, range(first, min(first + size, numbers.stop)))

@@ -1,0 +1,155 @@
+"""A playtest: three experiments, and the heuristics that they measure."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz._core.errors import KibitzWarning
+from kibitz._core.estimate import Estimate
+from kibitz._core.files import StrPath, csv_text
+from kibitz._core.progress import Progress, silent
+from kibitz._core.result import Result
+from kibitz._core.settings import resolve_seed
+from kibitz._core.stopping import Stop
+from kibitz._core.text import counted, listed
+from kibitz.agents._players import MonteCarlo, Player, player_name
+from kibitz.engine._game import Game, as_game
+from kibitz.playtest._batches import Batch, play_batch
+from kibitz.playtest._experiments import ALL_AI, EXPERIMENTS, ONE_AI, RANDOM, Study, chosen_ai, pilot, tracked_slots
+from kibitz.playtest._heuristics import heuristics
+from kibitz.playtest._ranking import side_names
+from kibitz.playtest._records import Records, joined, threshold
+from kibitz.playtest._runner import run_batches
+from kibitz.playtest._stamp import require_size, stamp
+from kibitz.playtest._summary import Experiment, row_header, summarise
+from kibitz.rules._limits import DECISIONS
+
+_WORDS = {RANDOM: "random", ONE_AI: "one-AI", ALL_AI: "all-AI"}
+_NOTABLE_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Playtest(Result):
+    """``experiments`` has ``random``, ``one_ai`` and ``all_ai``, of ``games`` games each unless ``interrupted``.
+
+    A heuristic is None where it has no meaning, as when there is only one side. ``threshold`` is the lead that
+    Drama and Security are measured against. ``notes`` are what a reader must know before trusting the figures.
+    """
+
+    game: Game
+    seed: int
+    games: int
+    agent: Player
+    heuristics: Mapping[str, Estimate | None]
+    experiments: Mapping[str, Experiment]
+    side_names: tuple[str, ...]
+    threshold: float | None
+    notes: tuple[str, ...]
+    interrupted: bool
+
+    @property
+    def tracked(self) -> Mapping[str, Estimate]:
+        """For each tracked slot, the share of all-AI games that end with it non-zero."""
+        return self.experiments[ALL_AI].tracked
+
+    def to_csv(self) -> str:
+        """One row for each game."""
+        header = ["experiment", *row_header(self.game.players, len(self.game.sides), list(self.tracked))]
+        return csv_text(header, ([name, *row] for name, part in self.experiments.items() for row in part._rows()))
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            **stamp(self.game, self.seed),
+            "games": self.games,
+            "agent": player_name(self.agent),
+            "rollouts": self.agent.rollouts if isinstance(self.agent, MonteCarlo) else None,
+            "interrupted": self.interrupted,
+            "notes": self.notes,
+            "heuristics": {name: value and value.to_json() for name, value in self.heuristics.items()},
+            "tracked": {name: share.to_json() for name, share in self.tracked.items()},
+            "threshold": self.threshold,
+            "experiments": {name: part.to_json() for name, part in self.experiments.items()},
+        }
+
+
+def playtest(
+    game: Game | StrPath,
+    games: int = 1000,
+    *,
+    rollouts: int | None = None,
+    agent: Player | str | None = None,
+    track: Sequence[str] = (),
+    seed: int | None = None,
+    max_decisions: int = DECISIONS,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> Playtest:
+    """Play ``games`` games with random players, as many with one AI in the first seat, and as many with all AI.
+
+    The AI is flat Monte Carlo with 10 ``rollouts``, or else ``agent``. ``track`` names slots whose being non-zero at
+    the end is an event to count. After Ctrl-C, the result is of the games that were complete.
+    """
+    require_size(games, max_decisions)
+    ai, seed, game = chosen_ai(agent, rollouts), resolve_seed(seed), as_game(game)
+    study = Study(game, ai, seed, max_decisions, tracked_slots(game, track), pilot(game, max_decisions))
+    if warning := study.trial.warning(max_decisions):
+        warnings.warn(warning, KibitzWarning, stacklevel=2)
+    parts = {name: [play_batch(study.batch(name, range(0)))] for name in EXPERIMENTS}
+    played = 0
+
+    def collect(task: tuple[str, Batch], records: Records) -> None:
+        nonlocal played
+        parts[task[0]].append(records)
+        played += len(records.numbers) * (task[0] == ALL_AI)
+        progress("Playtesting", played, games)
+
+    interrupted = run_batches(_play, study.batches(range(games)), collect, jobs=jobs, executor=executor)
+    return assemble(study, games, {name: joined(records) for name, records in parts.items()}, interrupted)
+
+
+def _play(task: tuple[str, Batch], stop: Stop | None) -> Records:
+    return play_batch(task[1], stop)
+
+
+def assemble(study: Study, games: int, records: Mapping[str, Records], interrupted: bool) -> Playtest:
+    game, sides = study.game, len(study.game.sides)
+    return Playtest(
+        game,
+        study.seed,
+        games,
+        study.ai,
+        heuristics(records, sides),
+        {name: summarise(part, study.track) for name, part in records.items()},
+        side_names(game),
+        threshold(sides) if sides > 1 else None,
+        tuple(_notes(study, records, interrupted)),
+        interrupted,
+    )
+
+
+def _notes(study: Study, records: Mapping[str, Records], interrupted: bool) -> Iterator[str]:
+    if warning := study.trial.warning(study.max_decisions):
+        yield warning
+    if interrupted:
+        done = listed(f"{len(part.numbers):,} {_WORDS[name]}" for name, part in records.items())
+        yield f"Interrupted: this covers only the games that were complete, {done}."
+    for name, part in records.items():
+        if unfinished := int((~part.finished).sum()):
+            limit = study.batch(name, range(0)).limits.game
+            yield (
+                f"{unfinished:,} of {counted(len(part.numbers), f'{_WORDS[name]} game')} did not finish within "
+                f"{limit:,} decisions, and are left out."
+            )
+    rollouts, cut, failed = (records[ONE_AI].total_rollouts + records[ALL_AI].total_rollouts).tolist()
+    if cut > _NOTABLE_SHARE * rollouts:
+        yield f"{cut / rollouts:.0%} of rollouts reached {study.trial.limits.rollout:,} decisions and counted as ties."
+    if failed > _NOTABLE_SHARE * rollouts:
+        yield (
+            f"In {failed / rollouts:.0%} of rollouts a rule failed, or the imagined deal did not offer the option; "
+            "they counted as ties."
+        )

@@ -67,6 +67,7 @@ def main():
         one, computed = table[two]
         played = match(one, two, hands=200_000, seed=1)
         print(f"{float(two):14.0%}   {float(one):20.0%}   {float(computed):18.4f}   {played:16.4f}")
+    print("Her best rate is on the edge of what Ann notices, so in a match the noise often costs her more.")
     least = min(won for two, (_, won) in table.items() if two)
     verdict = "can" if least < VALUE else "cannot"
     print(f"\nWith any folding of a 2 on the grid, Ann wins at least {float(least):.4f}: Beth {verdict} gain.")

@@ -174,7 +174,7 @@ import sys, pygambit, pyspiel
 from open_spiel.python.algorithms import lp_solver, sequence_form_lp
 efg, nfg, named = sys.argv[1:]
 for game in pygambit.read_efg(efg), pygambit.read_nfg(nfg), pygambit.read_nfg(named):
-    print(pygambit.nash.lp_solve(game, rational=True).equilibrium.payoff("Player 1"))
+    print(pygambit.nash.lp_solve(game, rational=True).equilibrium.payoffs["Player 1"])
 print(sequence_form_lp.solve_zero_sum_game(pyspiel.load_efg_game(open(efg).read()))[0])
 print(lp_solver.solve_zero_sum_matrix_game(pyspiel.load_nfg_game(open(nfg).read()))[2])
 """

@@ -122,6 +122,8 @@ def test_impossible_frequencies(vnm, frequencies, message):
     [
         ("a,b\n1,2\n", "expected a header", 1),
         (LOG + "2,5,raise call,1\n", "theirs cannot be '5'", 5),
+        (LOG + "#N/A,1,raise call,x\n", "must be a number", 5),
+        (LOG + "2,1,raise call,5.000\n", "could be 5 or 5000", 5),
         (LOG + "2,1,call raise,1\n", "not a line of play", 5),
         (LOG + "2,1,raise call,-3\n", "whole number", 5),
         (LOG + "2,1,raise,call,1\n", "has 5 cells", 5),

@@ -49,6 +49,20 @@ def test_against_a_behaviour_or_a_mixture(kibitz, text):
     assert "4/105" in kibitz("solve", "vnm", "--against", "ann.csv").out
 
 
+@pytest.mark.parametrize("body", ['t "" 1 "" { 1 -1 }', 'p "" 2 1 "" { "a" } 0 t "" 1 "" { 1 -1 }'])
+def test_games_with_nothing_to_decide(kibitz, body):
+    Path("game.efg").write_text(f'EFG 2 R "" {{ "" "" }} {body}')
+    run = kibitz("solve", "game.efg", "--ranges", "--out", "page.html")
+    assert "Value to Player 1: 1" in run.out and "Player 1 never moves" in run.out
+
+
+def test_a_value_of_thousands_of_digits(kibitz):
+    steps = "".join(f'c "" {k + 1} "" {{ "a" 1e-90 "b" 0.{"9" * 90} }} 0 t "" 0 ' for k in range(60))
+    Path("game.efg").write_text(f'EFG 2 R "" {{ "A" "B" }} p "" 1 1 "" {{ "go" }} 0 {steps} t "" 1 "" {{ 1 -1 }}')
+    assert kibitz("solve", "game.efg", "--steps", "--json").json["value"].endswith("/1" + "0" * 5400)
+    assert kibitz("solve", "game.efg", "--out", "strategy.csv").status == 0
+
+
 def test_vnm(kibitz):
     assert kibitz("poker", "vnm", 4, 4, 3, 5, "--json").json["value"] == "49/240"
     assert "[17/32, 409/544]" in kibitz("poker", "vnm", 4, 4, 3, 5).out

@@ -74,7 +74,9 @@ def test_contour_lines_lie_at_their_levels():
         lambda r, x: r * (x - 1) / (r - 1),
         lambda r, x: r * (x - 1) * (2 * r - 1 - r * x) / ((4 * r - 2) * (r - 1)),
     )
-    for contour, height in zip(derive_vnm().maps, heights, strict=True):
+    maps = derive_vnm().maps
+    assert [contour.heights[0][-1] for contour in maps] == [1, 1, 0]  # Above the threshold: CR against FC.
+    for contour, height in zip(maps, heights, strict=True):
         assert len(contour.lines) >= 4
         assert all(height(*point) == pytest.approx(level) for level, line in contour.lines for point in line)
         assert contour.heights[10][5] == pytest.approx(height(contour.copies[10], contour.ratios[5]))

@@ -127,7 +127,11 @@ def derive_vnm(copies: Typed = "r", ante: Typed = "m", stake: Typed = "n") -> Vn
     def written_table(each: FormulaTable) -> FormulaTable:
         return FormulaTable(each.rows, each.columns, tuple(tuple(map(written, line)) for line in each.entries))
 
-    quantities = {"p*": p_star, "q*": q_star, "value per ante": value / _ANTE}
+    quantities = {
+        "p*": (p_star, 1 - row),
+        "q*": (q_star, 1 - column),
+        "value per ante": (value / _ANTE, reduced.entries[row][column] / _ANTE),
+    }
     return VnmFormulas(
         given[_COPIES],
         given[_ANTE],
@@ -142,7 +146,7 @@ def derive_vnm(copies: Typed = "r", ante: Typed = "m", stake: Typed = "n") -> Vn
         (reduced.rows[row], reduced.columns[column]),
         written(reduced.entries[row][column]),
         _example(given, threshold),
-        tuple(_contour_map(name, quantity, threshold) for name, quantity in quantities.items()),
+        tuple(_contour_map(name, *sides, threshold) for name, sides in quantities.items()),
     )
 
 
@@ -218,13 +222,13 @@ def _example(given: dict[Expression, Expression], threshold: Expression) -> VnmS
     return solve_vnm(2, int(copies), ante, stake or ante * ratio)
 
 
-def _contour_map(name: str, quantity: Expression, threshold: Expression) -> ContourMap:
+def _contour_map(name: str, quantity: Expression, beyond: Expression, threshold: Expression) -> ContourMap:
+    """``quantity`` holds below the threshold, and the number ``beyond`` from there on."""
     height = sympy.factor(quantity.subs(_ANTE, 1))
     at, limit = sympy.lambdify((_COPIES, _STAKE), height), sympy.lambdify(_COPIES, threshold)
     middles = (np.arange(_CELLS) + 0.5) / _CELLS
     copies, ratios = (low + (high - low) * middles for low, high in (_MAPPED_COPIES, _MAPPED_RATIOS))
-    # Past the threshold nothing changes any more.
-    heights = at(copies[:, None], np.minimum(ratios[None, :], limit(copies)[:, None]))
+    heights = np.where(ratios < limit(copies)[:, None], at(copies[:, None], ratios), float(beyond))
     step = 0.2 if heights.max() > 0.5 else 0.01
     level = sympy.Dummy("level", real=True)
     along = np.linspace(*_MAPPED_COPIES, 16 * _CELLS)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 
 from kibitz._core.files import csv_text
 from kibitz._core.text import counted
@@ -12,7 +11,7 @@ from kibitz.reports._charts import SERIES, data
 from kibitz.reports._classroom import Text, shortened
 from kibitz.reports._document import Block, Document, Figure, Paragraph, Section, Table, Tile, Tiles
 from kibitz.reports._terminal import Line
-from kibitz.solve._numbers import Number, is_short, shown, with_decimal
+from kibitz.solve._numbers import Number, is_legible, is_short, shown, with_decimal
 from kibitz.solve._solution import Situation, Solution
 from kibitz.solve._strategies import mixture
 
@@ -112,14 +111,14 @@ def document(solution: Solution, extra: Sequence[Section] = ()) -> Document:
         ]
         for stem, table in (("normal_form", steps.normal_form), ("reduced_form", steps.elimination.remaining)):
             rows, columns = table.strategies
-            cells = ([row, *(table.payoff(i, j)[0] for j in range(len(columns)))] for i, row in enumerate(rows))
+            cells = ([row, *(_cell(table.payoff(i, j)[0]) for j in range(len(columns)))] for i, row in enumerate(rows))
             files[f"{stem}.csv"] = csv_text(["", *columns], cells)
     return Document(game.title or "Untitled game", game.comment or " against ".join(game.players), sections, files)
 
 
 def _tiles(solution: Solution) -> Tiles:
     value, sets = solution.value, sum(map(len, solution.situations))
-    fractional = isinstance(value, Fraction) and value.denominator > 1
+    fractional = is_legible(value) and value != int(value)
     detail = "" if not fractional else f"{float(value):.6g}" if is_short(value) else f"exactly {value}"
     return Tiles(
         [
@@ -172,9 +171,19 @@ def _bars(solution: Solution) -> Iterator[Figure]:
         yield Figure(f"strategy-{player + 1}", solution.game.players[player], "How often each action is taken.", chart)
 
 
+def _cell(number: Number | None) -> Number | None:
+    """A fraction that is too long to be read back is given as a float."""
+    return number if number is None or (is_legible(number) and len(str(number)) < 140) else float(number)
+
+
 def _strategy_csv(solution: Solution) -> str:
     rows = (
-        [solution.game.players[player], each.label, a.name, a.probability, a.value, *(a.range or (None, None))]
+        [
+            solution.game.players[player],
+            each.label,
+            a.name,
+            *map(_cell, (a.probability, a.value, *(a.range or (None, None)))),
+        ]
         for player, situations in enumerate(solution.situations)
         for each in situations
         for a in each.actions

@@ -50,12 +50,12 @@ def _totals(game: VnmSolution) -> Iterator[Paragraph]:
     for name, total, situations in zip(
         ("Ann", "Beth"), (game.raise_total, game.call_total), game.solution.situations, strict=True
     ):
-        if total and any(span[0] != span[1] for each in situations if (span := each.actions[1].range)):
-            amount = " to ".join(map(shown, dict.fromkeys(total)))
-            yield Paragraph(
-                f"{name} has many optimal strategies. The ranges cannot be combined freely: "
-                f"her probabilities sum to {amount}."
-            )
+        loose = sum(span[0] != span[1] for each in situations if (span := each.actions[1].range))
+        if total and loose:
+            low, high = map(shown, total)
+            amount = low if low == high else f"between {low} and {high}"
+            caution = f" The ranges cannot be combined freely: her probabilities sum to {amount}."
+            yield Paragraph(f"{name} has many optimal strategies.{caution if loose > 1 else ''}")
 
 
 def document(game: VnmSolution) -> Document:

@@ -19,7 +19,7 @@ _LEGEND = (
     "Ann checks or raises; Beth folds or calls."
 )
 _MEANINGS = {
-    "p*": ("p-star", "How often Ann checks a 1. Above the threshold she could as well check everything."),
+    "p*": ("p-star", "How often Ann checks a 1. It falls to 0 at the threshold, and above it she never bluffs."),
     "q*": ("q-star", "How often Beth folds a 1."),
     "value per ante": ("value", "What Ann wins in a hand, in antes."),
 }

@@ -14,6 +14,7 @@ from kibitz._core.text import listed
 
 MAX_FILE_BYTES = 50_000_000
 _MAX_TITLE_LINES = 20
+_COMMENT = re.compile(r"#(?![A-Z]+[/!?])")  # A spreadsheet's #N/A or #REF! is no comment.
 
 
 class Row(NamedTuple):
@@ -35,7 +36,7 @@ def read_rows(path: StrPath, columns: Mapping[str, Sequence[str]], required: Seq
     try:
         for cells in reader:
             place = _place(str(path), lines, start + reader.line_num)
-            if not "".join(cells).strip() or cells[0].startswith("#") or place.text == lines[start]:
+            if not "".join(cells).strip() or _COMMENT.match(cells[0]) or place.text == lines[start]:
                 continue
             if "".join(cells[len(header) :]).strip():
                 hint = f"put quotation marks round a cell that has {delimiter!r} in it"
@@ -51,6 +52,11 @@ def read_rows(path: StrPath, columns: Mapping[str, Sequence[str]], required: Seq
 def decimal_point(cell: str) -> str:
     """A number from a spreadsheet that writes a decimal comma."""
     return cell.replace(",", ".")
+
+
+def whole_label(cell: str) -> str:
+    """A label such as ``2``, which a data frame may have saved as ``2.0``."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def _find_header(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 
 from kibitz._core.errors import KibitzError, Place
@@ -67,15 +68,25 @@ def shown(number: Number) -> str:
     return str(number) if is_short(number) else f"{float(number) + 0.0:.{4 if -10 < number < 10 else 7}g}"
 
 
+def spelt(number: Fraction) -> str:
+    """``str(number)``, without Python's limit on digits."""
+    return str(Decimal(number.numerator)) + (f"/{Decimal(number.denominator)}" if number.denominator > 1 else "")
+
+
+def is_legible(number: Number) -> bool:
+    """Whether this is a fraction that fits on a few lines."""
+    return isinstance(number, Fraction) and number.denominator < 10**100
+
+
 def with_decimal(number: Number) -> str:
     """``2/21 (0.0952381)``, ``3`` or ``0.25``."""
-    if isinstance(number, Fraction) and number.denominator > 1:
-        return f"{number} ({float(number):.9g})"
-    return str(number) if isinstance(number, Fraction) else f"{number + 0.0:.9g}"
+    if not is_legible(number):
+        return f"{float(number) + 0.0:.9g}"
+    return str(number) if number == int(number) else f"{number} ({float(number):.9g})"
 
 
 def to_json(number: Number | None) -> str | float | None:
     """An exact number as a string, and a float as itself."""
     if isinstance(number, Fraction):
-        return str(number)
+        return spelt(number)
     return number if number is not None and math.isfinite(number) else None

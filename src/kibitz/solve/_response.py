@@ -9,9 +9,10 @@ from typing import Any
 
 from kibitz._core.errors import KibitzError, Place
 from kibitz._core.files import StrPath
-from kibitz.solve._csv import decimal_point, read_rows
+from kibitz.solve._csv import decimal_point, read_rows, whole_label
 from kibitz.solve._exact_form import ExactForm, Weights
 from kibitz.solve._normal_form import pure_strategies, to_behaviour
+from kibitz.solve._numbers import spelt
 from kibitz.solve._rational import fraction
 from kibitz.solve._strategies import Given, Strategy, distribution, find, named, player_index, strategy_json
 
@@ -40,7 +41,7 @@ class Response:
             "player": self.player,
             "strategy": strategy_json(self.strategy),
             "reply": strategy_json(self.reply),
-            **{name: str(getattr(self, name)) for name in ("value", "gain", "passive_gain", "risk")},
+            **{name: spelt(getattr(self, name)) for name in ("value", "gain", "passive_gain", "risk")},
         }
 
 
@@ -65,7 +66,7 @@ def read_strategies(path: StrPath, game: ExactForm) -> dict[int, Given]:
     rows: defaultdict[tuple[int, str], dict[str, str]] = defaultdict(dict)
     places: dict[tuple[int, str], Place] = {}
     for cells, place in read_rows(path, _COLUMNS, ("player", "action", "probability")):
-        key = player_index(game.tree, cells["player"], place), cells["situation"]
+        key = player_index(game.tree, whole_label(cells["player"]), place), whole_label(cells["situation"])
         if cells["action"] in rows[key]:
             raise KibitzError(f"{cells['action']!r} is given a second probability", place)
         rows[key][cells["action"]] = decimal_point(cells["probability"])

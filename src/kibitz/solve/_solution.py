@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kibitz._core.result import Result
 from kibitz.solve._games import ExtensiveForm, NormalForm, Objective
-from kibitz.solve._numbers import Number, to_json
+from kibitz.solve._numbers import Number, spelt, to_json
 
 if TYPE_CHECKING:
     from kibitz.solve._dominance import Elimination
@@ -102,17 +102,17 @@ class Solution(Result):
 def _situation(situation: Situation) -> dict[str, Any]:
     actions = {
         action.name: {"probability": to_json(action.probability), "value": to_json(action.value)}
-        | ({"range": [str(end) for end in action.range]} if action.range else {})
+        | ({"range": [spelt(end) for end in action.range]} if action.range else {})
         for action in situation.actions
     }
     return {"situation": situation.label, "reach": to_json(situation.reach), "actions": actions}
 
 
 def _strings(weights: dict[str, Fraction]) -> dict[str, str]:
-    return {name: str(weight) for name, weight in weights.items()}
+    return {name: spelt(weight) for name, weight in weights.items()}
 
 
 def _table(table: NormalForm) -> dict[str, Any]:
     rows, columns = table.strategies
-    payoffs = [[str(table.payoff(i, j)[0]) for j in range(len(columns))] for i in range(len(rows))]
+    payoffs = [[spelt(table.payoff(i, j)[0]) for j in range(len(columns))] for i in range(len(rows))]
     return {"rows": list(rows), "columns": list(columns), "payoffs": payoffs}

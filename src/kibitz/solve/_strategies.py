@@ -10,7 +10,7 @@ from kibitz._core.errors import KibitzError, KibitzWarning, Place, did_you_mean
 from kibitz._core.text import listed
 from kibitz.solve._exact_form import Decisions, Weights
 from kibitz.solve._games import Game
-from kibitz.solve._numbers import Number, Typed, probability, rounded_from_one, shown
+from kibitz.solve._numbers import Number, Typed, probability, rounded_from_one, shown, spelt
 from kibitz.solve._rational import ONE, fraction, rational
 
 Strategy = dict[str, dict[str, Fraction]]
@@ -91,7 +91,7 @@ def named(decisions: Decisions, behaviour: Weights) -> Strategy:
 
 
 def strategy_json(strategy: Mapping[str, Mapping[str, Fraction]]) -> dict[str, dict[str, str]]:
-    return {label: {action: str(weight) for action, weight in mix.items()} for label, mix in strategy.items()}
+    return {label: {action: spelt(weight) for action, weight in mix.items()} for label, mix in strategy.items()}
 
 
 def mixture(weights: Iterable[tuple[str, Number]]) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from kibitz._core.errors import KibitzError
 from kibitz._core.files import StrPath, write_file
 from kibitz.solve._games import CHANCE, ExtensiveForm, Game, InformationSet, NormalForm, Payoffs, as_tree
+from kibitz.solve._numbers import spelt
 
 
 def write_gambit(game: Game, path: StrPath, *, outcomes: bool = False) -> None:
@@ -79,7 +80,7 @@ def _node_line(node: InformationSet | Payoffs, number: int) -> str:
 
 
 def _numbers(payoffs: Payoffs) -> str:
-    return " ".join(map(str, payoffs))
+    return " ".join(map(spelt, payoffs))
 
 
 def _braced(labels: Iterable[str]) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from kibitz._core.errors import KibitzError, Place, did_you_mean
 from kibitz._core.estimate import proportion
 from kibitz._core.files import StrPath
-from kibitz.solve._csv import decimal_point, read_rows
+from kibitz.solve._csv import decimal_point, read_rows, whole_label
 from kibitz.solve._exact_form import ExactForm
 from kibitz.solve._games import CHANCE, InformationSet
 from kibitz.solve._highs import Floats
@@ -68,10 +68,10 @@ def read_log(path: StrPath) -> list[Hand]:
     counts: Counter[tuple[str, ...]] = Counter()
     places: dict[tuple[str, ...], Place] = {}
     for cells, place in read_rows(path, _COLUMNS, ("actions", "theirs")):
-        count = exact(_ungrouped(cells["count"]), "the count", place) if cells["count"] else 1
+        count = exact(_ungrouped(cells["count"], place), "the count", place) if cells["count"] else 1
         if count.denominator != 1 or not 0 <= count <= MAX_HANDS:
             raise KibitzError(f"the count must be a whole number from 0 to {MAX_HANDS:,}, not {cells['count']}", place)
-        key = tuple(re.sub(r"^(\d+)[.,]0+$", r"\1", cells[name]) for name in ("actions", "mine", "theirs", "board"))
+        key = tuple(whole_label(cells[name]) for name in ("actions", "mine", "theirs", "board"))
         counts[key] += int(count)
         places.setdefault(key, place)
     return [
@@ -80,7 +80,9 @@ def read_log(path: StrPath) -> list[Hand]:
     ]
 
 
-def _ungrouped(cell: str) -> str:
+def _ungrouped(cell: str, place: Place) -> str:
+    if re.fullmatch(r"\d{1,3}\.000", cell):
+        raise KibitzError(f"the count {cell} could be {cell[:-4]} or {cell[:-4]}000", place, "write it without a point")
     return re.sub(r"\D", "", cell) if re.fullmatch(r"[1-9]\d{0,2}([,. '’]\d{3})+", cell) else decimal_point(cell)
 
 

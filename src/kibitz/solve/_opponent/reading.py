@@ -18,7 +18,7 @@ from kibitz._core.result import Result
 from kibitz.solve._exact_form import Decisions, Weights, exact_form
 from kibitz.solve._games import ExtensiveForm, InformationSet, Objective
 from kibitz.solve._highs import Floats
-from kibitz.solve._numbers import Typed
+from kibitz.solve._numbers import Typed, spelt
 from kibitz.solve._opponent.likelihood import BISECTIONS, Fit, Likelihood
 from kibitz.solve._opponent.mistakes import dominated_actions
 from kibitz.solve._opponent.observations import MAX_HANDS, Hand, Spots, read_log
@@ -62,7 +62,7 @@ class OpponentReading(Result):
             "hands": self.hands,
             "estimates": estimates,
             "response": self.response.to_json(),
-            "value": str(self.value),
+            "value": spelt(self.value),
             "equilibrium": [strategy_json(strategy) for strategy in self.equilibrium],
             "notes": list(self.notes),
         }

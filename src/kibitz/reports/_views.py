@@ -15,6 +15,7 @@ from kibitz.reports._document import Document
 from kibitz.reports._terminal import Line
 
 _MODULES = {
+    "Catalogue": "_catalogue",
     "Check": "_check",
     "Replay": "_replay",
     "Simulation": "_simulation",

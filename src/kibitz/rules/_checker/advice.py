@@ -61,12 +61,13 @@ def brief(word: str) -> str:
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    """``did_you_mean``, which also knows a short word with its letters jumbled."""
+    """``did_you_mean``, which also knows a short word with its letters jumbled, and a word cut short."""
     known = [name for name in known if len(name) <= _LONGEST_WORD and name != word]
     jumbled = [name for name in known if len(name) == len(word) and sorted(name) == sorted(word)]
     if jumbled:
         return f"did you mean {jumbled[0]}?"
-    return did_you_mean(word, known) if word else None
+    longer = [name for name in known if word and name.startswith(word)]
+    return did_you_mean(word, known) or (f"did you mean {longer[0]}?" if len(longer) == 1 else None)
 
 
 def wrong_word(syntax: Syntax, message: str, known: Iterable[str], hint: str | None = None) -> Mistake:

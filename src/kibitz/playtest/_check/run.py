@@ -1,0 +1,137 @@
+"""Runs every check, and gathers what they find."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz._core.errors import require_range
+from kibitz._core.files import StrPath
+from kibitz._core.result import Result
+from kibitz._core.settings import resolve_seed
+from kibitz.engine import Game
+from kibitz.playtest._check import trial
+from kibitz.playtest._check.attributes import attribute_findings
+from kibitz.playtest._check.findings import Finding
+from kibitz.playtest._check.leaks import leak_findings
+from kibitz.playtest._check.names import Names, TooTangled
+from kibitz.playtest._check.slips import slip_findings
+from kibitz.playtest._check.storage import storage_findings
+from kibitz.rules._library import Parameters, find_source, parse
+from kibitz.rules._program import ParameterValue, Program
+from kibitz.rules._source import Diagnostic, RulesError
+
+GAMES = 20_000
+_MOST_GAMES = 10_000_000
+_MOST_OF_A_KIND = 50
+
+
+@dataclass(frozen=True)
+class Check(Result):
+    """What `check` found in the rule file called ``name``: errors first, then warnings, each in the order of the text.
+
+    ``games`` random games were played from ``seed``. ``players`` and ``cards`` are None if the rules are ill-typed.
+    """
+
+    name: str
+    diagnostics: tuple[Diagnostic, ...]
+    parameters: Mapping[str, ParameterValue]
+    players: int | None
+    cards: int | None
+    games: int
+    seed: int
+
+    @property
+    def errors(self) -> tuple[Diagnostic, ...]:
+        return tuple(found for found in self.diagnostics if found.severity == "error")
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return tuple(found for found in self.diagnostics if found.severity == "warning")
+
+    @property
+    def ok(self) -> bool:
+        """Whether there are no errors. There may be warnings."""
+        return not self.errors
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "game": self.name,
+            "ok": self.ok,
+            "errors": [found.to_json() for found in self.errors],
+            "warnings": [found.to_json() for found in self.warnings],
+            "parameters": {name: list(x) if isinstance(x, tuple) else x for name, x in self.parameters.items()},
+            "players": self.players,
+            "cards": self.cards,
+            "games": self.games,
+            "seed": self.seed,
+        }
+
+
+def check(
+    game: Game | StrPath,
+    parameters: Parameters | None = None,
+    *,
+    seats_from: int | None = None,
+    games: int = GAMES,
+    seed: int = 0,
+) -> Check:
+    """Read a game's rules for errors and likely slips, then play up to ``games`` random games to find more.
+
+    Mistakes in the rules are returned, not raised; a missing file or an unknown parameter is a `KibitzError`. With
+    ``games=0`` nothing is compiled. The seed is fixed by default, so that one file always gets one verdict.
+    """
+    require_range("games", games, 0, _MOST_GAMES)
+    seed = resolve_seed(seed)
+    if isinstance(game, Game):
+        source, parameters = game._program.source, {**game._program.overrides, **(parameters or {})}
+        seats_from = game._program.seats_from if seats_from is None else seats_from
+    else:
+        source = find_source(game)
+    try:
+        program = parse(source, parameters, seats_from)
+    except RulesError as error:
+        return Check(source.name, error.diagnostics, {}, None, None, 0, seed)
+
+    playable, played = Game(program), 0
+    errors: list[Diagnostic] = []
+    findings = list(_read_off(program, seed))
+    if games:
+        coverage = trial.play(playable, games, seed)
+        played = coverage.games
+        errors += [trial.failure_diagnostic(program, coverage.failure)] if coverage.failure else []
+        tried = _first(trial.trial_findings(playable, coverage, seed))
+        findings += [finding for finding in tried if not _explained(finding, findings)]
+    warnings = [finding.diagnostic(program) for finding in sorted(findings, key=lambda finding: finding.node.span)]
+    cards = sum(len(cards) for _, cards in program.deal)
+    return Check(source.name, (*errors, *warnings), playable.parameters, program.players, cards, played, seed)
+
+
+def _read_off(program: Program, seed: int) -> Iterator[Finding]:
+    """What can be found without compiling."""
+    yield from _first(slip_findings(program))
+    try:
+        names = Names(program)
+        yield from _first(storage_findings(program, names))
+        yield from _first(attribute_findings(program, names))
+        yield from _first(leak_findings(program, names, seed))
+    except TooTangled:
+        yield Finding("unchecked", program.scoring, "these rules compute too many names for all of them to be checked")
+
+
+def _first(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """The first findings. A slip that was copied to many places is reported at the first."""
+    seen: set[object] = set()
+    for finding in itertools.islice(findings, 10 * _MOST_OF_A_KIND):
+        key = finding.node.span if finding.code in ("repeated", "never-fires") else finding.message
+        if key not in seen and len(seen) < _MOST_OF_A_KIND:
+            seen.add(key)
+            yield finding
+
+
+def _explained(finding: Finding, causes: list[Finding]) -> bool:
+    """Whether a rule that never fires has a slip in it that has been reported already."""
+    start, end = finding.node.span
+    return finding.code == "never-fires" and any(start <= cause.node.span.start < end for cause in causes)

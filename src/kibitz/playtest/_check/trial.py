@@ -1,0 +1,139 @@
+"""What a quick random run shows: rules that fail, rules that never fire and games that never end."""
+
+from __future__ import annotations
+
+import shlex
+import time
+from collections.abc import Iterator
+
+from kibitz.engine import Game
+from kibitz.engine import _abi as abi
+from kibitz.engine._trace import Coverage, random_coverage
+from kibitz.playtest._check.findings import Finding, is_parameter
+from kibitz.rules import _expressions as e
+from kibitz.rules import _limits as limits
+from kibitz.rules import _statements as s
+from kibitz.rules._expressions import Expr, Node
+from kibitz.rules._faults import RuleFailure
+from kibitz.rules._interpreter import Chance, Position
+from kibitz.rules._interpreter.evaluate import Evaluator
+from kibitz.rules._program import Program
+from kibitz.rules._random import game_key
+from kibitz.rules._source import Diagnostic
+
+_DECISIONS_A_GAME = 250  # On average. A game that takes more gets fewer runs.
+_PILOTS = (4, 128)
+_MOST_SECONDS = 20.0
+_FEWEST_FOR_COVERAGE = 100
+
+
+def play(game: Game, games: int, seed: int) -> Coverage:
+    """Random games: as many as were asked for, unless they are very long or, as pilot runs show, very slow."""
+    budget = max(games * _DECISIONS_A_GAME, 2 * limits.DECISIONS)
+    random_coverage(game, 0, seed)  # Compiling is no part of a pilot's time.
+    for pilot in _PILOTS:
+        if pilot < games:
+            started = time.thread_time()
+            coverage = random_coverage(game, pilot, seed, budget)
+            if coverage.failure:
+                return coverage
+            if not coverage.unfinished and (spent := time.thread_time() - started) * games > _MOST_SECONDS * pilot:
+                games = max(pilot, int(_MOST_SECONDS * pilot / spent))
+    return random_coverage(game, games, seed, budget)
+
+
+def failure_diagnostic(program: Program, failure: RuleFailure) -> Diagnostic:
+    replay = _replay_hint(program, failure.seed, failure.game)
+    hint = f"{failure.hint}; {replay}" if failure.hint else replay
+    return Diagnostic("error", "failure", failure.message, failure.place, hint)
+
+
+def _replay_hint(program: Program, seed: int | None, game: int | None) -> str:
+    settings = [word for name, value in program.overrides.items() for word in ("--set", f"{name}={value}")]
+    command = ["kibitz", "replay", program.source.name, *settings, "--seed", str(seed), "--game", str(game)]
+    return f"see `{shlex.join(command)}`"
+
+
+def trial_findings(game: Game, coverage: Coverage, seed: int) -> Iterator[Finding]:
+    program = game._program
+    if not program.choices:
+        hint = "a player decides at a (choice (...)); any outside a choice runs every item"
+        yield Finding("no-choice", program.scoring, "the game is scored without anyone having made a decision", hint)
+    if coverage.unfinished:
+        yield _endless(game, coverage, seed)
+    if coverage.failure is None and coverage.games >= _FEWEST_FOR_COVERAGE:
+        for step in program.steps:
+            yield from _idle(program, step, coverage)
+
+
+def _endless(game: Game, coverage: Coverage, seed: int) -> Finding:
+    """Points at the end condition of the outermost stage that the first unfinished game is stuck in."""
+    native, program = game._traced, game._program
+    state, work = native.new_state(), native.new_work()
+    for number in range(coverage.games):
+        native.call(abi.RESET, state, work, game_key(seed, number))
+        if native.call(abi.RUN, state, work, abi.START, -1, limits.DECISIONS) == abi.UNFINISHED:
+            break
+    choice = program.choices[state.view("int32")[abi.CHOICE]]
+    step = next(step for step in program.steps if choice in step.walk())
+    message = (
+        f"{coverage.unfinished:,} of {coverage.games:,} random games had not ended after {limits.DECISIONS:,} decisions"
+    )
+    hint = f"can play go round in a circle, or everyone pass for ever? For one, {_replay_hint(program, seed, number)}"
+    return Finding("endless", step.end if isinstance(step, s.Stage) else step, message, hint)
+
+
+def _idle(program: Program, node: Node, coverage: Coverage) -> Iterator[Finding]:
+    """The outermost rules none of whose actions ran, but not those that a parameter has switched off."""
+    if _switched_off(program, node):
+        return
+    actions = [inner for inner in node.walk() if isinstance(inner, s.Action)]
+    if actions and coverage.fired.isdisjoint(actions) and not _all_switched_off(program, node):
+        what = "stage never ran" if isinstance(node, s.Stage) else "rule never fired"
+        yield Finding("never-fires", node, f"this {what} in {coverage.games:,} random games", _why_idle(node))
+        return
+    for child in node.children:
+        if isinstance(child, s.Statement | s.Stage | s.Choice):
+            yield from _idle(program, child, coverage)
+
+
+def _why_idle(node: Node) -> str:
+    while isinstance(node, s.Let) or (isinstance(node, s.Do) and len(node.body) == 1):
+        node = node.children[-1]
+    if isinstance(node, s.Stage):
+        return "its end condition is tested before the first pass; does it hold already?"
+    if isinstance(node, s.Guard):
+        return "can its condition be met? If it is only very rare, all is well"
+    return "is its list always empty, or a guard inside it never met? If it is only very rare, all is well"
+
+
+def _all_switched_off(program: Program, node: Node) -> bool:
+    if _switched_off(program, node):
+        return True
+    inner = [child for child in node.children if isinstance(child, s.Statement | s.Stage | s.Choice)]
+    return bool(inner) and all(_all_switched_off(program, child) for child in inner)
+
+
+def _switched_off(program: Program, node: Node) -> bool:
+    match node:
+        case s.Guard(condition=condition):
+            return _setting(program, condition) is False
+        case s.Stage(end=end):
+            return _setting(program, end) is True
+        case s.Repeat(count=e.Const(value=int(times)) as count):
+            return times <= 0 and is_parameter(program, count)
+    return False
+
+
+def _setting(program: Program, condition: Expr) -> bool | None:
+    """The truth of a condition, if the parameters alone decide it."""
+    match condition:
+        case e.Compare(left=e.Const(), right=e.Const()) if is_parameter(program, condition):
+            return bool(Evaluator(program, Position(0, 0), Chance()).value(condition))
+        case e.Logic(operator=operator, operands=operands):
+            truths = {_setting(program, operand) for operand in operands}
+            if operator == "not":
+                return None if None in truths else False in truths
+            decisive = operator == "or"
+            return decisive if decisive in truths else None if None in truths else not decisive
+    return None

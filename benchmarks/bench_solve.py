@@ -8,14 +8,12 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
-from benchmarks.harness import Row, best_of, run_kibitz
+from benchmarks.harness import Row, best_of, peer_seconds, run_kibitz
 from kibitz.solve import load_game, solve, write_gambit
 
 _PYGAMBIT = """
@@ -62,20 +60,6 @@ def liars_dice(sides: int = 6) -> str:
         for second in range(sides):
             play((first, second), ())
     return "\n".join(lines) + "\n"
-
-
-def peer_seconds(script: str, *arguments: object, patience: float = 600) -> tuple[float | None, bool]:
-    """The peer's own timing, or None if it is absent, and whether it finished."""
-    command = [os.environ.get("KIBITZ_PEER_PYTHON", sys.executable), "-c", script, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
-        child.stdout.readline()
-        try:
-            if child.wait(patience):
-                return None, False
-        except subprocess.TimeoutExpired:
-            child.kill()
-            return patience, False
-        return float(child.stdout.read().split()[-1]), True
 
 
 def beside(name: str, ours: float, peer: tuple[float | None, bool], target: float) -> Row:

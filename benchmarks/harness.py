@@ -81,3 +81,20 @@ def run_kibitz(*arguments: object, env: Mapping[str, str] | None = None, status:
     if code != status:
         raise RuntimeError(f"{' '.join(command)} exited with {code}:\n{process.err}")
     return process
+
+
+def peer_seconds(script: str, *arguments: object, patience: float = 600) -> tuple[float | None, bool]:
+    """Run a script in ``$KIBITZ_PEER_PYTHON``. It prints a line when it is ready, and then its own timing.
+
+    Returns that timing, or None if the peer is absent, and whether it finished within ``patience`` seconds.
+    """
+    command = [os.environ.get("KIBITZ_PEER_PYTHON", sys.executable), "-c", script, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
+        child.stdout.readline()
+        try:
+            if child.wait(patience):
+                return None, False
+        except subprocess.TimeoutExpired:
+            child.kill()
+            return patience, False
+        return float(child.stdout.read().split()[-1]), True

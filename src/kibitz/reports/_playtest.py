@@ -8,7 +8,7 @@ from kibitz._core.text import counted
 from kibitz.agents._players import player_name
 from kibitz.playtest._playtest import Playtest
 from kibitz.reports import _runs as runs
-from kibitz.reports._charts import BLUE, GREY, ORANGE
+from kibitz.reports._charts import BLUE, GREY, ORANGE, WIDE
 from kibitz.reports._document import Block, Document, Figure, Paragraph, Section, Table, Tile, Tiles
 from kibitz.reports._meanings import TITLES, meaning
 from kibitz.reports._terminal import Line
@@ -115,6 +115,7 @@ def _one_ai_figures(result: Playtest) -> Iterator[Figure]:
             if history.game < _LINES_IN_A_CROWD // 4
         ]
         caption = f"What the lone AI expected at each of its decisions, in the first {counted(len(lines), 'game')}."
+        caption += " Bold lines are means."
         yield Figure(
             "lone-ai-leads", "The lone AI's lead", caption, charts.leads(lines, groups, result.threshold, crowd=True)
         )
@@ -122,8 +123,10 @@ def _one_ai_figures(result: Playtest) -> Iterator[Figure]:
         players = {"random": "random", "one_ai": "AI against random", "all_ai": "AI against AI"}
         rates = [(who, result.experiments[key].tracked_first_seat[name]) for key, who in players.items()]
         chart = runs.bars(rates, "Share of games", colours=(GREY, ORANGE, BLUE))
+        wide = number == len(result.tracked) and number % 2 == 1  # The last of an odd number has its row to itself.
+        chart = chart.properties(width=WIDE, height=170) if wide else chart
         caption = f"How often the first seat ends with {name} set, by who plays it and against whom."
-        yield Figure(f"tracked-{number}-rate", f"{name} in the first seat", caption, chart)
+        yield Figure(f"tracked-{number}-rate", f"{name} in the first seat", caption, chart, wide)
 
 
 def _all_ai_figures(result: Playtest) -> Iterator[Figure]:
@@ -142,7 +145,7 @@ def _all_ai_figures(result: Playtest) -> Iterator[Figure]:
 
     shown = [history for history in histories if history.game < first.game + _LINES_IN_A_CROWD // max(4, len(names))]
     lines = [(history, side, groups[history.places[side] > 0]) for history in shown for side in sides]
-    caption = f"Every lead in the first {counted(len(shown), 'game')}."
+    caption = f"Every lead in the first {counted(len(shown), 'game')}, with the means in bold."
     caption += (
         " Drama is how far winners dip below the line; Security is their time above it."
         if threshold is not None
@@ -158,7 +161,7 @@ def _all_ai_figures(result: Playtest) -> Iterator[Figure]:
         if events := [history for history in histories if name in history.tracked]:
             groups = [f"set {name}", "the others"]
             lines = [(history, side, groups[side not in history.tracked[name]]) for history in events for side in sides]
-            caption = f"The leads in the first {counted(len(events), 'game')} that ended with {name} set."
+            caption = f"The leads in the first {counted(len(events), 'game')} with {name}. Bold lines are means."
             yield Figure(
                 f"tracked-{number}-leads",
                 f"Games with {name}",

@@ -11,7 +11,7 @@ from kibitz._core.estimate import Estimate
 from kibitz.playtest._records import LeadHistory
 from kibitz.playtest._summary import Experiment
 from kibitz.reports import _runs as runs
-from kibitz.reports._charts import BLUE, GREY, HEIGHT, INK, ORANGE, SERIES, WIDE, WIDTH, data
+from kibitz.reports._charts import BLUE, HEIGHT, INK, ORANGE, SERIES, WIDE, WIDTH, data
 from kibitz.reports._meanings import TITLES
 
 _COMPANIONS = ("order_ties_split", "spread_denoised")
@@ -69,7 +69,7 @@ def _finished(layers: Sequence[Any], threshold: float | None) -> Any:
 def leads(
     lines: Iterable[tuple[LeadHistory, int, str]], groups: Sequence[str], threshold: float | None, *, crowd: bool
 ) -> Any:
-    """A line for each history, side and group. In a ``crowd``, the first group stands out and the second is grey."""
+    """A line for each history, side and group. In a ``crowd``, lines are faint and each group's mean is bold."""
     rows = [
         {
             "line": f"{history.game}/{side}",
@@ -80,7 +80,7 @@ def leads(
         }
         for history, side, group in sorted(lines, key=lambda line: -groups.index(line[2]))
     ]
-    colours = [BLUE, GREY] if crowd else [SERIES[n % len(SERIES)] for n in range(len(groups))]
+    colours = [BLUE, ORANGE] if crowd else [SERIES[n % len(SERIES)] for n in range(len(groups))]
     chart = (
         alt.Chart(data(rows))
         .transform_flatten(["decision", "lead"])
@@ -103,8 +103,12 @@ def leads(
         return _finished([chart.mark_line(strokeWidth=2)], threshold)
     layers = [
         chart.transform_filter(alt.datum.group == group).mark_line(strokeWidth=1, opacity=opacity)
-        for group, opacity in zip(groups[::-1], (0.3, 0.45)[-len(groups) :], strict=True)
+        for group, opacity in zip(groups[::-1], (0.22, 0.28)[-len(groups) :], strict=True)
     ]
+    means = chart.transform_bin("stretch", "decision", bin=alt.Bin(maxbins=16)).transform_aggregate(
+        decision="mean(decision)", lead="mean(lead)", groupby=["group", "stretch"]
+    )
+    layers.append(means.mark_line(strokeWidth=3).encode(detail="group:N", tooltip=["group:N", "lead:Q"]))
     return _finished(layers, threshold)
 
 

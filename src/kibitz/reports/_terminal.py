@@ -30,12 +30,13 @@ def show(lines: Iterable[Line], console: Console) -> None:
         elif isinstance(line, Code):
             console.print(plain(line.text), soft_wrap=True)
         else:
+            if isinstance(line, Table) and line.caption:
+                console.print(plain(line.caption, "bold"))  # Rich would wrap it to the width of a narrow table.
             console.print(_table(line) if isinstance(line, Table) else line)
 
 
 def _table(table: Table) -> RichTable:
-    title = plain(table.caption, "bold") if table.caption else None
-    drawn = RichTable(title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    drawn = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for name, side in zip(table.header, table.alignment(), strict=True):
         drawn.add_column(plain(name), justify="left" if side == "l" else "right", overflow="fold")
     for row in table.rows:

@@ -36,7 +36,7 @@ def leak_findings(program: Program, names: Names, seed: int) -> Iterator[Finding
     if suspects:
         with suppress(RuleFailure, _Enough):  # The random run reports failures.
             witness.watch(seed)
-    for store, pile in witness.leaks.items():
+    for store, pile in sorted(witness.leaks, key=lambda leak: (leak[0].span, leak[1])):
         assert isinstance(store, s.Store)
         slot = labels(names, store.slot)[-1]
         message = f"everyone sees {slot}, and it depends on cards that stay hidden in {pile}"
@@ -87,9 +87,9 @@ class _Witness(Observer, Chance):
         self._program, self._suspects = program, suspects
         self._reads = 0
         self._read: set[int] = set()
-        self._opened: set[Pile | None] = set()
-        self._exposed: dict[tuple[s.Action, Pile], None] = {}
-        self.leaks: dict[s.Action, Label] = {}
+        self._opened: set[Label] = set()
+        self._exposed: set[tuple[s.Action, Label]] = set()
+        self.leaks: set[tuple[s.Action, Label]] = set()
 
     def watch(self, seed: int) -> None:
         interpreter, decisions = Interpreter(self._program, self, self), 0
@@ -97,9 +97,7 @@ class _Witness(Observer, Chance):
             self._forget()
             position = interpreter.start(key := game_key(seed, game))
             while position.scores is None and position.decisions < _DECISIONS_A_GAME:
-                for store, pile in self._exposed:
-                    if pile not in self._opened:
-                        self.leaks.setdefault(store, _label(pile))
+                self.leaks |= {(store, pile) for store, pile in self._exposed if pile not in self._opened}
                 if (decisions := decisions + 1) > _DECISIONS:
                     return
                 options = interpreter.options(position)
@@ -107,7 +105,7 @@ class _Witness(Observer, Chance):
                 interpreter.apply(position, options[random_option(key, position.decisions, len(options))])
 
     def _forget(self) -> None:
-        self._read, self._opened, self._exposed = set(), set(), {}
+        self._read, self._opened, self._exposed = set(), set(), set()
 
     def read(self, token: int) -> int:
         self._reads += 1
@@ -120,15 +118,15 @@ class _Witness(Observer, Chance):
         self._read.clear()
 
     def moved(self, position: Position, card: int, source: Pile | None, target: Pile, seen_by: tuple[int, ...]) -> None:
-        if card in self._read:
-            self._opened.add(source)
+        if card in self._read and source is not None:
+            self._opened.add(_label(source))
 
     def acted(self, position: Position, action: s.Action) -> None:
         if action in self._suspects:
             teams, seats = self._program.lineups[position.lineup], range(self._program.players)
-            for pile in sorted({position.home[card] for card in self._read}):
+            for pile in {position.home[card] for card in self._read}:
                 if _label(pile) in self._suspects[action] and not all(pile.seen_by(seat, teams) for seat in seats):
-                    self._exposed[action, pile] = None
+                    self._exposed.add((action, _label(pile)))
 
 
 def _label(pile: Pile) -> Label:

@@ -103,8 +103,8 @@ def _why_idle(node: Node) -> str:
     if isinstance(node, s.Stage):
         return "its end condition is tested before the first pass; does it hold already?"
     if isinstance(node, s.Guard):
-        return "can its condition be met? If it is only very rare, all is well"
-    return "is its list always empty, or a guard inside it never met? If it is only very rare, all is well"
+        return "can its condition be met? If random play just never gets there, all is well"
+    return "is its list always empty, or a guard inside it never met? If random play just never gets there, all is well"
 
 
 def _all_switched_off(program: Program, node: Node) -> bool:

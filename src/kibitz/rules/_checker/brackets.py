@@ -61,6 +61,8 @@ def blame_brackets(text: str, tokens: list[Token], judge: Judge) -> list[Mistake
     """The mistakes in rules that do not check: the wrong brackets if a few edits mend them, else the checker's."""
     search = _Search(Layout(text, tokens), judge)
     original = trial = search.attempt(tokens)
+    if not original.unmatched and len(original.found) < 2:
+        return original.found  # A misplaced bracket upsets every form around it.
     steps: list[tuple[list[Token], _Edit]] = []
     while trial.reach < math.inf and len(steps) < (_MOST_REPAIRS if original.unmatched else 2):
         if (better := search.improve(trial)) is None:
@@ -130,7 +132,7 @@ class _Search:
         for edit in dict.fromkeys(edits):
             if self._budget > 0 and (edit.count or len(tokens) > 1):
                 self._budget -= len(tokens) // 8
-                costs[edit] = sum(weight for _, weight in self.layout.misfits(edit.applied(tokens)))
+                costs[edit] = self.layout.cost(edit.applied(tokens))
         return sorted(costs, key=costs.__getitem__)
 
 

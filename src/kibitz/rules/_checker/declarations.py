@@ -43,7 +43,7 @@ def declare(
                 value = _override(name, overrides[name], value)
             if isinstance(value, e.Const):
                 rest = source.text[form.span.end : form.span.end + 300].partition("\n")[0]
-                parameters[name] = Parameter(name, value.value, rest.partition(";;")[2].strip("; \t"))
+                parameters[name] = Parameter(name, value.value, rest.partition(";;")[2].lstrip(";").strip())
             elif value.type in (Type.INT, Type.STR):
                 slot = e.Slot(form.span, value.type, None, e.Const(form.span, Type.STR, f"'{name}"))
                 opening.append(s.Store(form.span, "set", slot, value))

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import PurePath
 from typing import cast
 
-from kibitz._core.errors import did_you_mean
+from kibitz._core.errors import KibitzError, did_you_mean
 from kibitz.rules._checker import creation
 from kibitz.rules._checker.advice import OUTLINE, wrong_word
 from kibitz.rules._checker.brackets import blame_brackets
@@ -23,13 +23,13 @@ from kibitz.rules._program import Pile, Program
 from kibitz.rules._reader import Atom, Form, Syntax, nest, scan, word_at
 from kibitz.rules._source import BadSyntax, Mistake, Source, Span, rules_error
 
-_TRACK = re.compile(r"(?<!;);;+[ \t]*track:[ \t]*(\w+(?:[ \t]*,[ \t]*\w+)*)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_TRACK = re.compile(r"(?<!;);;+[^\S\n]*track:[^\S\n]*(\w+(?:[^\S\n]*,[^\S\n]*\w+)*)[^\S\n]*$", re.I | re.M)
 
 
 def check(source: Source, overrides: Mapping[str, str], seats_from: int | None) -> Program:
     """The program in ``source``, or a `RulesError` with every mistake that can be found in one pass."""
 
-    def attempt(top: Sequence[Syntax]) -> Program | list[Mistake]:
+    def attempt(top: Sequence[Syntax], overrides: Mapping[str, str]) -> Program | list[Mistake]:
         context = Context(seats_from=seats_from)
         with suppress(TooManyMistakes), context.recovering():
             program = _game(context, source, top[0], overrides)
@@ -38,7 +38,11 @@ def check(source: Source, overrides: Mapping[str, str], seats_from: int | None) 
         return context.causes()
 
     def mistakes_in(top: Sequence[Syntax]) -> list[Mistake]:
-        return [] if isinstance(outcome := attempt(top), Program) else outcome
+        try:
+            outcome = attempt(top, overrides)
+        except KibitzError:  # With other brackets, a parameter may not be declared.
+            outcome = attempt(top, {})
+        return [] if isinstance(outcome, Program) else outcome
 
     tokens = scan(source)
     top, unclosed = nest(tokens)
@@ -47,7 +51,7 @@ def check(source: Source, overrides: Mapping[str, str], seats_from: int | None) 
     if isinstance(top[0], Atom) and top[0].text.lower() != "game":
         hint = "a comment starts with two semicolons: ;;"
         raise rules_error(source, [BadSyntax(top[0].span, "expected (game ...) here", hint)])
-    if len(top) == 1 and not unclosed and isinstance(outcome := attempt(top), Program):
+    if len(top) == 1 and not unclosed and isinstance(outcome := attempt(top, overrides), Program):
         return outcome
     raise rules_error(source, blame_brackets(source.text, tokens, mistakes_in))
 
@@ -82,7 +86,7 @@ def _game(context: Context, source: Source, game: Syntax, overrides: Mapping[str
     deal: dict[Pile, list[int]] = {}
     for (pile, _), number in zip(placed, numbers, strict=True):
         deal.setdefault(pile, []).append(number)
-    comments = re.findall(r"^[ \t]*;;+[ \t]*(\S.*)", source.text[: game.span.start], re.MULTILINE)
+    comments = re.findall(r"^[^\S\n]*;;+[^\S\n]*([^\s;].*)", source.text[: game.span.start], re.MULTILINE)
     return Program(
         source=source,
         title=PurePath(source.name).stem,

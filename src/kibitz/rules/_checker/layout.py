@@ -55,6 +55,10 @@ class Layout:
             return f"at the end of line {line}"
         return f"on line {line}, after column {end - self._line_starts[line - 1]}"
 
+    def cost(self, tokens: Sequence[Token]) -> int:
+        """How badly these brackets fit the indentation."""
+        return sum(weight for _, weight in self.misfits(tokens))
+
     def misfits(self, tokens: Sequence[Token]) -> list[tuple[int, int]]:
         """The tokens that start a line at a column that their brackets do not explain: each index, and how odd it is.
 

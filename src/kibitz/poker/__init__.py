@@ -1,12 +1,8 @@
-"""Poker: cards, ranges, equity, preflop games, VNM Poker and bluffing. The postflop solver is in ``postflop``.
+"""Poker: cards, ranges, equity, preflop games, VNM Poker and bluffing. The postflop solver is in ``postflop``."""
 
-Names are imported on first use, so that a call which needs no kernel does not wait for Numba.
-"""
-
-from __future__ import annotations
-
-import importlib
 from typing import TYPE_CHECKING
+
+from kibitz._core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from kibitz.poker._bluff import BetSize, BluffChart, Exploit, bluff_chart
@@ -19,6 +15,20 @@ if TYPE_CHECKING:
     from kibitz.poker._strength import hand_category, hand_strength, hand_strengths
     from kibitz.poker._vnm import VnmSolution, solve_vnm
     from kibitz.poker._vnm_formulas import VnmFormulas, derive_vnm
+else:
+    __getattr__, __dir__ = lazy_names(
+        __name__,
+        _bluff=["BetSize", "BluffChart", "Exploit", "bluff_chart"],
+        _cards=["HAND_NAMES", "parse_cards"],
+        _equity=["Equity", "equity"],
+        _jam_or_fold=["JamOrFoldChart", "jam_or_fold_chart"],
+        _matchups=["PreflopTable", "preflop_table"],
+        _preflop=["PreflopSolution", "solve_jam_or_fold", "solve_preflop"],
+        _range=["Range"],
+        _strength=["hand_category", "hand_strength", "hand_strengths"],
+        _vnm=["VnmSolution", "solve_vnm"],
+        _vnm_formulas=["VnmFormulas", "derive_vnm"],
+    )
 
 __all__ = [
     "HAND_NAMES",
@@ -45,27 +55,3 @@ __all__ = [
     "solve_preflop",
     "solve_vnm",
 ]
-
-_MODULES = {
-    "_bluff": ("BetSize", "BluffChart", "Exploit", "bluff_chart"),
-    "_cards": ("HAND_NAMES", "parse_cards"),
-    "_equity": ("Equity", "equity"),
-    "_jam_or_fold": ("JamOrFoldChart", "jam_or_fold_chart"),
-    "_matchups": ("PreflopTable", "preflop_table"),
-    "_preflop": ("PreflopSolution", "solve_jam_or_fold", "solve_preflop"),
-    "_range": ("Range",),
-    "_strength": ("hand_category", "hand_strength", "hand_strengths"),
-    "_vnm": ("VnmSolution", "solve_vnm"),
-    "_vnm_formulas": ("VnmFormulas", "derive_vnm"),
-}
-
-
-def __getattr__(name: str) -> object:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__

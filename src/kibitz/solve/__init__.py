@@ -1,12 +1,8 @@
-"""Two-player constant-sum games solved exactly, from rule files and from Gambit's files.
+"""Two-player constant-sum games solved exactly, from rule files and from Gambit's files."""
 
-Names are imported on first use, so that importing the package loads no solver.
-"""
-
-from __future__ import annotations
-
-import importlib
 from typing import TYPE_CHECKING
+
+from kibitz._core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from kibitz.solve._dominance import Elimination, Removal, eliminate_dominated, pure_equilibria
@@ -19,6 +15,22 @@ if TYPE_CHECKING:
     from kibitz.solve._solution import Action, Situation, Solution, Steps
     from kibitz.solve._solve import best_response, solve
     from kibitz.solve._sources import load_game
+else:
+    __getattr__, __dir__ = lazy_names(
+        __name__,
+        {
+            "_gambit.writer": ["write_gambit"],
+            "_opponent.observations": ["Hand"],
+            "_opponent.reading": ["OpponentReading", "read_opponent"],
+        },
+        _dominance=["Elimination", "Removal", "eliminate_dominated", "pure_equilibria"],
+        _games=["ExtensiveForm", "InformationSet", "NormalForm"],
+        _normal_form=["normal_form", "to_behaviour", "to_mixed"],
+        _response=["Response"],
+        _solution=["Action", "Situation", "Solution", "Steps"],
+        _solve=["best_response", "solve"],
+        _sources=["load_game"],
+    )
 
 __all__ = [
     "Action",
@@ -44,27 +56,3 @@ __all__ = [
     "to_mixed",
     "write_gambit",
 ]
-
-_MODULES = {
-    "_dominance": ("Elimination", "Removal", "eliminate_dominated", "pure_equilibria"),
-    "_gambit.writer": ("write_gambit",),
-    "_games": ("ExtensiveForm", "InformationSet", "NormalForm"),
-    "_normal_form": ("normal_form", "to_behaviour", "to_mixed"),
-    "_opponent.observations": ("Hand",),
-    "_opponent.reading": ("OpponentReading", "read_opponent"),
-    "_response": ("Response",),
-    "_solution": ("Action", "Situation", "Solution", "Steps"),
-    "_solve": ("best_response", "solve"),
-    "_sources": ("load_game",),
-}
-
-
-def __getattr__(name: str) -> object:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__

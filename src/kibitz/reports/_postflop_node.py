@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 
-from kibitz.poker._cards import HAND_NAMES, HAND_SIZES
+import numpy as np
+
+from kibitz.poker._cards import COMBO_HANDS, HAND_NAMES
 from kibitz.poker.postflop._node import Play, PostflopNode
 from kibitz.poker.postflop._tree import chips_text
 from kibitz.reports._document import Block, Code, Document, Paragraph, Section, Table
@@ -16,6 +18,7 @@ RARE = 1e-4
 """A line that is reached less often than this has had little of the solver's attention."""
 RARE_WARNING = "This line is almost never played, so its strategies and EVs are only a rough guide."
 _MOST_COMBOS_LISTED = 48
+_MOST_ACTIONS_ABREAST = 3  # More would not fit in 80 columns.
 _WORDS = {"f": "Fold", "x": "Check", "c": "Call"}
 
 
@@ -79,7 +82,8 @@ def grid(node: PostflopNode, *, details: bool = False) -> Grid:
     """Each cell is filled as far as its hand is still in the range, and shows its likeliest action."""
     plays, shades, cells = node.by_hand(), colours(node), []
     top = max(float(node.weights.max()), 1e-300)
-    for name, size in zip(HAND_NAMES, HAND_SIZES.tolist(), strict=True):
+    sizes = np.bincount(COMBO_HANDS[node._combos], minlength=len(HAND_NAMES))
+    for name, size in zip(HAND_NAMES, sizes.tolist(), strict=True):
         if name not in plays or plays[name].combos < 0.002 * top:
             cells.append(Cell("."))
             continue
@@ -87,13 +91,19 @@ def grid(node: PostflopNode, *, details: bool = False) -> Grid:
         filled = min(1.0, play.combos / size / top) if details else 1.0
         parts = [(shade, filled * share) for shade, share in zip(shades, play.frequencies.values(), strict=True)]
         likeliest = max(node.actions, key=play.frequencies.__getitem__)
-        table = _hands_table(node, _by_combo(node.only(name)), name) if details else None
+        table = _mixes(node.only(name), name) if details else None
         cells.append(Cell(likeliest if len(likeliest) <= 5 else f"b#{_bet_number(node, likeliest)}", parts, "", table))
     legend = {
         label if len(action) <= 5 else f"b#{_bet_number(node, action)} {label}": shade
         for action, label, shade in zip(node.actions, labels(node), shades, strict=True)
     }
     return Grid("", cells, legend)
+
+
+def _mixes(node: PostflopNode, name: str) -> Table:
+    rows = [[hand, *(f"{share:.0%}" for share in mix)] for hand, mix in zip(node.hands, node.strategy, strict=True)]
+    evs = [chips(ev, node._spot.pot) for ev in node.play().action_ev.values()]
+    return Table(["Hand", *node.actions], [*rows, ["EV", *evs]], name)
 
 
 def _bet_number(node: PostflopNode, action: str) -> int:
@@ -114,7 +124,7 @@ def _by_combo(node: PostflopNode) -> dict[str, Play]:
     }
 
 
-def _hands_table(node: PostflopNode, plays: Mapping[str, Play], caption: str) -> Table:
+def _hands_table(node: PostflopNode, plays: Mapping[str, Play]) -> Table:
     header = ["Hand", "Combos", "Equity", "EV", *node.actions, *(f"EV {action}" for action in node.actions)]
     rows = [
         [
@@ -127,14 +137,14 @@ def _hands_table(node: PostflopNode, plays: Mapping[str, Play], caption: str) ->
         ]
         for name, play in plays.items()
     ]
-    return Table(header, rows, caption)
+    return Table(header, rows)
 
 
 def _listing(node: PostflopNode) -> Table:
     if len(node.weights) <= _MOST_COMBOS_LISTED:
-        return _hands_table(node, _by_combo(node), "")
+        return _hands_table(node, _by_combo(node))
     least = 0.002 * node.weights.max()
-    return _hands_table(node, {name: play for name, play in node.by_hand().items() if play.combos >= least}, "")
+    return _hands_table(node, {name: play for name, play in node.by_hand().items() if play.combos >= least})
 
 
 def _overview(node: PostflopNode) -> Iterator[Paragraph | Table]:
@@ -160,7 +170,13 @@ def summary(node: PostflopNode) -> Iterator[Line]:
     yield from _overview(node)
     if len(node.weights) > _MOST_COMBOS_LISTED:
         yield grid(node)
-    yield _listing(node)
+    table = _listing(node)
+    if len(node.actions) <= _MOST_ACTIONS_ABREAST:
+        yield table
+        return
+    cut = len(table.header) - len(node.actions)
+    yield Table(table.header[:cut], [row[:cut] for row in table.rows], "Frequencies")
+    yield Table(["Hand", *node.actions], [[row[0], *row[cut:]] for row in table.rows], "EV of each action")
 
 
 def document(node: PostflopNode) -> Document:

@@ -1,5 +1,6 @@
 import csv
 import runpy
+import signal
 from pathlib import Path
 
 import pytest
@@ -71,12 +72,12 @@ def test_a_line_that_is_never_played_has_no_ev(kibitz):
     assert "almost never played" in kibitz(*SHOVE, "--lock", ": x", "--line", "a", "--out", "report").out
 
 
-def test_an_interrupt_prints_and_saves(kibitz, monkeypatch):
+def test_an_interrupt_prints_and_saves(kibitz, monkeypatch, ctrl_c):
     iterate = _solver._Session._iterate
 
     def interrupted(session, count):
         iterate(session, count)
-        raise KeyboardInterrupt
+        signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(_solver._Session, "_iterate", interrupted)
     for name in ("interrupted.kibitz", "interrupted-2.kibitz"):

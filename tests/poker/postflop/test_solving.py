@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+import signal
 from fractions import Fraction
 
 import numpy as np
@@ -179,15 +180,16 @@ def test_solving_further_is_the_same_as_not_stopping():
     assert np.array_equal(pickle.loads(pickle.dumps(early)).node("").strategy, before)
 
 
-def test_an_interrupt_keeps_the_strategy_so_far():
+def test_an_interrupt_keeps_the_strategy_so_far(ctrl_c):
     def interrupt(task, done, total):
-        raise KeyboardInterrupt
+        signal.raise_signal(signal.SIGINT)
 
     spot = Spot(**SPOTS["river_srp_dry"]["spot"])
     stopped = solve(spot, target=0.01, progress=interrupt)
     same = solve(spot, target=0, iterations=stopped.iterations)
     assert (stopped.interrupted, same.interrupted) == (True, False)
     assert stopped.exploitability_pct == same.exploitability_pct > 0.01
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_progress_only_rises():

@@ -141,10 +141,9 @@ class Runner:
         self._fixed = engine.fixed()
         self._roots = self._shared[job[w.ROOT_REACH] : job[w.TOP_REACH]].reshape(2, 2, -1, stride, LANES)
         self._copies = [engine.copies(top, player).astype(np.float64) * int(boards.copies[top]) for player in (0, 1)]
-        self.passes_run = 0
 
     def run(self, passes: Sequence[tuple[int, int]], rates: NDArray[Any] | None = None) -> None:
-        """Run each pass, a player and a mode, from the reach that `arrive` set. An interrupt waits for all of them."""
+        """Run each pass, a player and a mode, from the reach that `arrive` set."""
         job, tables = self._job, self._tables
         job[w.PASSES], job[w.JOINED :] = len(passes), 0
         self._roots[1] = 0
@@ -164,7 +163,6 @@ class Runner:
         finally:
             for helper in helpers:
                 helper.result()
-            self.passes_run += len(passes) * bool(job[w.JOINED])
 
     def arrive(self, player: int, reach: Floats, root: int = 0) -> None:
         """Set a player's reach, by combination, at one of the top street's roots."""
@@ -208,7 +206,7 @@ def _assemble(programs: list[list[Program]]) -> tuple[NDArray[np.uint32], NDArra
             groups = groups_of(len(program.lanes))
             spare = LANES * groups - len(program.lanes)
             headers += groups_of(program.roots), groups, groups_of(program.open_lanes), len(program.splits)
-            headers += len(program.mixes), len(program.merges), len(program.choices), program.actions, other.actions
+            headers += len(program.mixes), len(program.merges), len(program.choices), program.actions
             down = [number for split in program.splits for number in split]
             down += [row for mix in program.mixes for row in mix[:2]]
             zeros = LANES * groups_of(program.roots) + other.actions + len(program.mixes)

@@ -38,9 +38,9 @@ CUTS_AT, LEVELS, GROUP, CARD_COPIES, DEPTH, END = range(8, 14)
 BOARD_COLUMNS = 14
 
 # The header of a program: counts, then where its parts start in `code`, `numbers` and `factors`.
-ROOT_GROUPS, GROUPS, OPEN_GROUPS, SPLITS, MIXES, MERGES, CHOICES, ACTIONS, OTHER_ACTIONS = range(9)
-DOWN_AT, UP_AT, NUMBERS_AT, FACTORS_AT = range(9, 13)
-HEADER = 13
+ROOT_GROUPS, GROUPS, OPEN_GROUPS, SPLITS, MIXES, MERGES, CHOICES, ACTIONS = range(8)
+DOWN_AT, UP_AT, NUMBERS_AT, FACTORS_AT = range(8, 12)
+HEADER = 12
 
 # The float32 rates of a pass, all zero unless it learns. `_solver` explains them.
 REGRET_KEPT, AVERAGE_KEPT, REACH_WEIGHT, LEAST_WEIGHT, LEAN, DITHER = range(6)

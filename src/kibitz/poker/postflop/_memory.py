@@ -24,7 +24,7 @@ def bytes_text(size: float) -> str:
     """``16 MB``, ``3.2 GB``."""
     unit = min(4, max(0, int(np.log10(max(size, 1))) // 3 - 1))
     amount = size / 1000 ** (unit + 1)
-    return f"{amount:,.{int(amount < 10)}f} {'kMGTP'[unit]}B"
+    return f"{amount:,.{int(amount < 10)}f} {'kMGTP'[unit]}B" if amount < 1e6 else f"{size:.0e} bytes"
 
 
 def free_bytes() -> float:

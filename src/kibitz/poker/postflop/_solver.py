@@ -14,9 +14,12 @@ by an exact best response.
 from __future__ import annotations
 
 import math
+import signal
+import threading
+import time
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -25,11 +28,11 @@ from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError, KibitzWarning, require_range
 from kibitz._core.files import StrPath
-from kibitz._core.progress import Progress, silent
+from kibitz._core.progress import Progress, announce, silent
 from kibitz._core.settings import resolve_jobs
 from kibitz.poker.postflop import _kernels as k
 from kibitz.poker.postflop import _locks
-from kibitz.poker.postflop._engine import Tables
+from kibitz.poker.postflop._engine import Runner, Tables
 from kibitz.poker.postflop._game import Game
 from kibitz.poker.postflop._kernels import BEST, FOLLOW, LEARN, RESPOND
 from kibitz.poker.postflop._solution import Exploit, PostflopSolution
@@ -47,6 +50,7 @@ _FIRST_CHECK = 20
 _FALL = 1.8
 """Exploitability falls about as fast as this power of the iterations, which tells when to measure it next."""
 _STALL_ITERATIONS, _STALL_FACTOR = 500, 8
+_SECONDS_BETWEEN_NEWS = 10
 _BATCH_ROWS = 10_000_000
 """Rows of the tables that one call of the kernel works through: a fraction of a second, so that Ctrl-C is prompt."""
 
@@ -82,13 +86,9 @@ def solve(
             game = Game(spot.spot, spot.bits, threads, memory)
             tables = game.copy_tables(spot._game, tables)
             _locks.apply(game.pins, game.engine, None)
-    with _helpers(threads) as pool:
-        session = _Session(game, tables, done, pool, threads)
-        try:
-            session.learn(target, MAX_ITERATIONS if iterations is None else iterations, known, progress)
-        except KeyboardInterrupt:
-            return session.solution(interrupted=True)
-        return session.solution(interrupted=False)
+    with _session(game, tables, done, threads) as session:
+        session.learn(target, MAX_ITERATIONS if iterations is None else iterations, known, progress)
+        return session.solution()
 
 
 def best_response(
@@ -127,11 +127,11 @@ def best_response(
         )
     player, tables = 1 - locked.pop(), game.copy_tables(baseline._game, baseline._tables)
     _locks.apply(game.pins, game.engine, tables)
-    with _helpers(threads) as pool:
-        session = _Session(game, tables, baseline.iterations, pool, threads)
+    with _session(game, tables, baseline.iterations, threads) as session:
+        session.interrupted = baseline.interrupted
         unadjusted = spot.pot * game.value(session.runner, player, FOLLOW)
         session.runner.run([(player, RESPOND)])
-        solution = session.solution(interrupted=baseline.interrupted)
+        solution = session.solution()
     exploit = Exploit(PLAYERS[player], solution.ev[player], baseline.ev[player], unadjusted)
     return replace(solution, exploit=exploit)
 
@@ -155,22 +155,32 @@ def _require_same_bits(solution: PostflopSolution, bits: int | None) -> None:
 
 
 @contextmanager
-def _helpers(threads: int) -> Iterator[Executor]:
-    """The calling thread works too. Helpers start only when they are given work."""
+def _session(game: Game, tables: Tables, done: int, threads: int) -> Iterator[_Session]:
+    """Ctrl-C only marks the session, so that it never lands while threads are at work on the tables."""
+    # The calling thread works too, and the others start only when they are given work.
     with ThreadPoolExecutor(max(1, threads - 1)) as pool:
-        yield pool
+        session = _Session(game, tables, done, game.runner(game.engine, tables, pool, threads))
+        main = threading.current_thread() is threading.main_thread()
+        deferred = main and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        try:
+            if deferred:
+                signal.signal(signal.SIGINT, lambda *_: setattr(session, "interrupted", True))
+            yield session
+        finally:
+            if deferred:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class _Session:
-    def __init__(self, game: Game, tables: Tables, done: int, pool: Executor, threads: int) -> None:
+    def __init__(self, game: Game, tables: Tables, done: int, runner: Runner) -> None:
         self.game, self.tables, self.done = game, tables, done
-        self.runner = game.runner(game.engine, tables, pool, threads)
+        self.runner, self.interrupted = runner, False
         self._values: dict[tuple[int, int, int], float] = {}
 
     def learn(self, target: float, most: int, exploitability: float, progress: Progress) -> None:
         task = f"Solving to {target:g}% of the pot" if target else "Solving"
         first, batch = self.done, max(1, min(1000, _BATCH_ROWS // max(1, self.game.engine.rows)))
-        best, best_at, shown = math.inf, self.done, 0.0
+        best, best_at, shown, told = math.inf, self.done, 0.0, time.monotonic()
         while exploitability > target and self.done < most:
             # Before the first measurement, guess from a typical spot.
             start, level = (self.done, exploitability) if math.isfinite(exploitability) else (_FIRST_CHECK, 4.0)
@@ -178,26 +188,30 @@ class _Session:
             soonest = self.done + max(4, self.done // 25)
             check = max(soonest, min(math.ceil(expected), 3 * self.done)) if self.done else _FIRST_CHECK
             while self.done < min(check, most):
+                if self.interrupted:
+                    return
                 self._iterate(min(batch, min(check, most) - self.done))
                 shown = max(shown, (self.done - first) / (max(expected, check) - first + 1))
                 progress(task, shown, 1)
             exploitability = self.exploitability()
+            if time.monotonic() - told > _SECONDS_BETWEEN_NEWS:
+                told = time.monotonic()
+                announce(f"Iteration {self.done:,}: exploitability {exploitability:.3g}% of the pot")
             if exploitability < 0.8 * best:
                 best, best_at = exploitability, self.done
             elif target and exploitability > target and self.done > _STALL_FACTOR * max(best_at, _STALL_ITERATIONS):
                 message = (
                     f"exploitability has stopped falling at {exploitability:.2g}% of the pot, short of {target:g}%"
                 )
-                warnings.warn(message + ("; 32 bits can go further" if self.game.bits == 16 else ""), KibitzWarning, 3)
+                warnings.warn(
+                    message + ("; 32 bits can go further" if self.game.bits == 16 else ""), KibitzWarning, stacklevel=3
+                )
                 break
         progress(task, 1, 1)
 
     def _iterate(self, count: int) -> None:
-        before = self.runner.passes_run
-        try:
-            self.runner.run([(0, LEARN), (1, LEARN)] * count, self._rates(count))
-        finally:
-            self.done += (self.runner.passes_run - before) // 2
+        self.runner.run([(0, LEARN), (1, LEARN)] * count, self._rates(count))
+        self.done += count
 
     def _rates(self, count: int) -> NDArray[np.float32]:
         t = np.arange(self.done, self.done + count, dtype=np.float64)[:, None]
@@ -224,7 +238,7 @@ class _Session:
         shared = self._value(0, FOLLOW) + self._value(1, FOLLOW) if self.game.spot.rake else 1.0
         return max(0.0, 50 * (self._value(0, BEST) + self._value(1, BEST) - shared))
 
-    def solution(self, *, interrupted: bool) -> PostflopSolution:
+    def solution(self) -> PostflopSolution:
         game, pot = self.game, self.game.spot.pot
         return PostflopSolution(
             spot=game.spot,
@@ -232,7 +246,7 @@ class _Session:
             best_response_ev=(pot * self._value(0, BEST), pot * self._value(1, BEST)),
             exploitability_pct=self.exploitability(),
             iterations=self.done,
-            interrupted=interrupted,
+            interrupted=self.interrupted,
             exploit=None,
             _game=game,
             _tables=self.tables,

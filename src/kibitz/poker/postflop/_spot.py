@@ -22,7 +22,7 @@ STREETS = ("flop", "turn", "river")
 RIVER = 2
 LISTS = ("bet", "raise", "donk")
 MAX_CHIPS = 1e12
-MAX_DEPTH = 1e5
+MAX_DEPTH = 10_000
 """The largest stack, in pots."""
 MAX_SIZES = 50
 

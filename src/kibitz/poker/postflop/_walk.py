@@ -71,6 +71,9 @@ def work(
     drawing = fetch_add(job, JOINED, 1) > 0
     while True:
         if drawing:
+            # A thread that yields may be away for long on a busy machine, so it should hold no ticket meanwhile.
+            while fetch_add(job, BEGUN, 0) * count <= fetch_add(job, TICKETS, 0) < job[PASSES] * count:
+                call(job[YIELD])
             number, chunk = divmod(fetch_add(job, TICKETS, 1), max(count, 1))
             if number >= job[PASSES] or count == 0:
                 return

@@ -187,7 +187,7 @@ function drawCombos(node, members, name) {
     ]),
   ], { className: hand.weight ? "" : "absent" }));
   byId("combos").replaceChildren(
-    make("table", {}, row("th", [name, "Weight", "Equity", ...(node.bet ? ["Bluffs"] : []), ...titles]), rows),
+    make("table", { className: titles.length > 3 ? "stacked" : "" }, row("th", [name, "Weight", "Equity", ...(node.bet ? ["Bluffs"] : []), ...titles]), rows),
     make("p", {}, `Each action has its frequency, then its EV in chips from here.${node.bet ? " Bluffs: their share of the bets that this hand does not block." : ""} Click a cell to hold it.`),
   );
 }

@@ -4,13 +4,16 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from kibitz.cli import _comparing
 from kibitz.cli import _flags as flags
+from kibitz.cli import _running as running
 from kibitz.cli._console import destination, finish, progress_bar
 
 
 def register(app: App) -> None:
     app.command(playtest)
     app.command(simulate)
+    _comparing.register(app)
 
 
 def playtest(
@@ -26,6 +29,9 @@ def playtest(
     max_decisions: flags.MaxDecisions = flags.DECISIONS,
     seed: flags.Seed = None,
     jobs: flags.Jobs = None,
+    cluster: running.Cluster = None,
+    resume: running.Resume = False,
+    journal: running.Journal = None,
     out: flags.Out = None,
     json: flags.Json = False,
 ) -> int:
@@ -44,6 +50,9 @@ def playtest(
             seed=seed,
             max_decisions=max_decisions,
             jobs=jobs,
+            executor=cluster,
+            journal=journal or True,
+            resume=resume,
             progress=progress,
         )
     return finish(result, json=json, out=out, interrupted=result.interrupted)
@@ -59,6 +68,7 @@ def simulate(
     max_decisions: flags.MaxDecisions = flags.DECISIONS,
     seed: flags.Seed = None,
     jobs: flags.Jobs = None,
+    cluster: running.Cluster = None,
     out: flags.Out = None,
     json: flags.Json = False,
 ) -> int:
@@ -67,5 +77,7 @@ def simulate(
 
     rules, out = flags.load_game(game, settings, seats_from), destination(out, json=json)
     with progress_bar() as progress:
-        result = library.simulate(rules, games, seed=seed, max_decisions=max_decisions, jobs=jobs, progress=progress)
+        result = library.simulate(
+            rules, games, seed=seed, max_decisions=max_decisions, jobs=jobs, executor=cluster, progress=progress
+        )
     return finish(result, json=json, out=out, interrupted=result.interrupted)

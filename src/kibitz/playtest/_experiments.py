@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kibitz._core.errors import KibitzError, did_you_mean
@@ -69,9 +69,13 @@ def seating(experiment: str, ai: Player, seats: int) -> tuple[Player, ...]:
     return (*[ai] * thinkers, *[RandomPlayer()] * (seats - thinkers))
 
 
+def slot_names(game: Game) -> list[str]:
+    return list(dict.fromkeys(cell.name for cell in game._layout.value_cells))
+
+
 def tracked_slots(game: Game, asked: Sequence[str]) -> tuple[str, ...]:
     """The slots that the rule file's ``;; track:`` comments name, and then those asked for."""
-    known = list(dict.fromkeys(cell.name for cell in game._layout.value_cells))
+    known = slot_names(game)
     names = tuple(
         dict.fromkeys(
             name.strip().upper() for name in (*game._program.tracked, *([asked] if isinstance(asked, str) else asked))
@@ -100,9 +104,9 @@ class Study:
         limits = limits_for(players, self.trial, self.max_decisions)
         return Batch(self.game, players, self.seed, numbers, limits, _MEASURES[experiment], self.track)
 
-    def batches(self, numbers: range) -> Iterator[tuple[str, Batch]]:
-        """The experiments advance together, so that a run that is cut short has some of each."""
-        for first in range(numbers.start, numbers.stop, min(_BATCH_GAMES.values())):
-            for experiment, size in _BATCH_GAMES.items():
-                if (first - numbers.start) % size == 0:
-                    yield experiment, self.batch(experiment, range(first, min(first + size, numbers.stop)))
+    def batches(self, numbers: Mapping[str, range]) -> Iterator[tuple[str, Batch]]:
+        """These games of each experiment. They advance together, so that a run that is cut short has some of each."""
+        for done in range(0, max(map(len, numbers.values())), min(_BATCH_GAMES.values())):
+            for experiment, wanted in numbers.items():
+                if done < len(wanted) and done % (size := _BATCH_GAMES[experiment]) == 0:
+                    yield experiment, self.batch(experiment, wanted[done : done + size])

@@ -10,34 +10,43 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz._core.estimate import Estimate, mean_of, proportion, rescaled
+from kibitz._core.estimate import Estimate, mean_of, proportion
 from kibitz.agents._calls import Floats
 from kibitz.playtest._experiments import ALL_AI, ONE_AI, RANDOM
 from kibitz.playtest._ranking import win_shares
 from kibitz.playtest._records import Records
 
+Shape = Callable[[Floats, int], Floats]
+"""A heuristic from the mean of its numbers and from the number of sides."""
 
-def _unchanged(mean: Estimate, sides: int) -> Estimate:
+
+def _unchanged(mean: Floats, sides: int) -> Floats:
     return mean
 
 
 @dataclass(frozen=True)
 class Heuristic:
-    """``per_game`` has NaN for a game that does not count. ``scale`` takes their mean and the number of sides."""
+    """``per_game`` has NaN for a game that does not count. The numbers of a ``share`` lie from 0 to 1, mostly at
+    the ends. A ``shape`` is a straight line, unless it is ``peaked`` at the fair share.
+    """
 
     experiment: str
     per_game: Callable[[Records], Floats]
-    scale: Callable[[Estimate, int], Estimate] = _unchanged
+    shape: Shape = _unchanged
     needs_ranks: bool = True
+    share: bool = False
     yes_or_no: bool = False
+    peaked: bool = False
 
     def estimate(self, records: Records, sides: int) -> Estimate | None:
-        """None if the game has one side and this needs ranks, or if no game counts."""
+        """The image of the mean's interval. None if this needs ranks and there is one side, or if no game counts."""
         values = self.per_game(records)
         values = values[~np.isnan(values)]
         if not len(values) or (self.needs_ranks and sides < 2):
             return None
-        return self.scale(proportion(values.sum(), len(values)) if self.yes_or_no else mean_of(values), sides)
+        mean = proportion(values.sum(), len(values)) if self.yes_or_no else mean_of(values)
+        middle, *ends = self.shape(np.array([mean.mean, mean.low, mean.high]), sides).tolist()
+        return Estimate(middle, min(ends), 1.0 if self.peaked and 1 / sides in mean else max(ends), mean.n)
 
 
 def first_seat_is_first(records: Records) -> Floats:
@@ -48,30 +57,33 @@ def first_seats_share(records: Records) -> Floats:
     return np.where(records.finished, win_shares(records.places)[:, 0], np.nan)
 
 
-def _above_chance(wins: Estimate, sides: int) -> Estimate:
-    return rescaled(wins, sides / (sides - 1), -1 / (sides - 1))
+def _above_chance(wins: Floats, sides: int) -> Floats:
+    return sides / (sides - 1) * wins - 1 / (sides - 1)
 
 
-def _fairness(wins: Estimate, sides: int) -> Estimate:
-    """The image of the interval: it reaches 1 whenever the fair share is inside it."""
-
-    def fairness(share: float) -> float:
-        return max(0.0, min(sides * share, (1 - share) / (1 - 1 / sides)))
-
-    ends = fairness(wins.low), fairness(wins.high)
-    return Estimate(fairness(wins.mean), min(ends), 1.0 if 1 / sides in wins else max(ends), wins.n)
+def _fairness(wins: Floats, sides: int) -> Floats:
+    return np.maximum(0.0, np.minimum(sides * wins, (1 - wins) / (1 - 1 / sides)))
 
 
 HEURISTICS = {
-    "order": Heuristic(ONE_AI, first_seat_is_first, _above_chance, yes_or_no=True),
-    "fairness": Heuristic(RANDOM, first_seats_share, _fairness),
+    "order": Heuristic(ONE_AI, first_seat_is_first, _above_chance, share=True, yes_or_no=True),
+    "fairness": Heuristic(RANDOM, first_seats_share, _fairness, share=True, peaked=True),
     "convergence": Heuristic(RANDOM, lambda records: 0.5 - records.slope / 2, needs_ranks=False),
     "spread": Heuristic(ALL_AI, lambda records: records.spread),
     "drama": Heuristic(ALL_AI, lambda records: records.drama),
     "security": Heuristic(ALL_AI, lambda records: records.security),
-    "order_ties_split": Heuristic(ONE_AI, first_seats_share, _above_chance),
+    "order_ties_split": Heuristic(ONE_AI, first_seats_share, _above_chance, share=True),
     "spread_denoised": Heuristic(ALL_AI, lambda records: records.spread_denoised),
 }
+
+
+def event(slot: int) -> Heuristic:
+    """The share of all-AI games that end with the numbered tracked slot set."""
+
+    def happened(records: Records) -> Floats:
+        return np.where(records.finished, records.tracked[:, slot].any(axis=1), np.nan)
+
+    return Heuristic(ALL_AI, happened, needs_ranks=False, share=True, yes_or_no=True)
 
 
 def heuristics(records: Mapping[str, Records], sides: int) -> dict[str, Estimate | None]:

@@ -13,18 +13,15 @@ from kibitz._core.estimate import Estimate
 from kibitz._core.files import StrPath, csv_text
 from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
-from kibitz._core.settings import resolve_seed
-from kibitz._core.stopping import Stop
 from kibitz._core.text import counted, listed
 from kibitz.agents._players import MonteCarlo, Player, player_name
 from kibitz.engine._game import Game, as_game
-from kibitz.playtest._batches import Batch, play_batch
 from kibitz.playtest._experiments import ALL_AI, EXPERIMENTS, ONE_AI, RANDOM, Study, chosen_ai, pilot, tracked_slots
 from kibitz.playtest._heuristics import heuristics
 from kibitz.playtest._ranking import side_names
-from kibitz.playtest._records import Records, joined, threshold
-from kibitz.playtest._runner import run_batches
-from kibitz.playtest._stamp import require_size, stamp
+from kibitz.playtest._records import Records, threshold
+from kibitz.playtest._run import Ledger, Played, started, succeeded
+from kibitz.playtest._stamp import require_size, run_settings, stamp
 from kibitz.playtest._summary import Experiment, row_header, summarise
 from kibitz.rules._limits import DECISIONS
 
@@ -86,34 +83,39 @@ def playtest(
     seed: int | None = None,
     max_decisions: int = DECISIONS,
     jobs: int | None = None,
-    executor: Executor | None = None,
+    executor: Executor | str | None = None,
+    journal: StrPath | bool = False,
+    resume: bool = False,
     progress: Progress = silent,
 ) -> Playtest:
     """Play ``games`` games with random players, as many with one AI in the first seat, and as many with all AI.
 
     The AI is flat Monte Carlo with 10 ``rollouts``, or else ``agent``. ``track`` names slots whose being non-zero at
     the end is an event to count. After Ctrl-C, the result is of the games that were complete.
+
+    The games are played on ``jobs`` threads, or by an ``executor``, which may be the address of a Dask scheduler.
+    Finished batches are saved in the file ``journal`` or, if that is True, in the cache folder; ``resume`` continues
+    from them. None of these changes the result.
     """
     require_size(games, max_decisions)
-    ai, seed, game = chosen_ai(agent, rollouts), resolve_seed(seed), as_game(game)
-    study = Study(game, ai, seed, max_decisions, tracked_slots(game, track), pilot(game, max_decisions))
-    if warning := study.trial.warning(max_decisions):
-        warnings.warn(warning, KibitzWarning, stacklevel=2)
-    parts = {name: [play_batch(study.batch(name, range(0)))] for name in EXPERIMENTS}
-    played = 0
+    ai, game = chosen_ai(agent, rollouts), as_game(game)
+    slots = tracked_slots(game, track)
+    settings = {**run_settings("playtest", [game], [ai], games, max_decisions), "tracked slots": slots}
+    with started(settings, seed, jobs, executor, journal, resume) as run:
+        study = Study(game, ai, run.seed, max_decisions, slots, pilot(game, max_decisions))
+        if warning := study.trial.warning(max_decisions):
+            warnings.warn(warning, KibitzWarning, stacklevel=2)
+        ledgers = {name: Ledger(study.batch(name, range(0))) for name in EXPERIMENTS}
+        done = 0
 
-    def collect(task: tuple[str, Batch], records: Records) -> None:
-        nonlocal played
-        parts[task[0]].append(records)
-        played += len(records.numbers) * (task[0] == ALL_AI)
-        progress("Playtesting", played, games)
+        def collect(experiment: str, played: Played) -> None:
+            nonlocal done
+            ledgers[experiment].add(records := succeeded(played))
+            done += len(records.numbers) * (experiment == ALL_AI)
+            progress("Playtesting", done, games)
 
-    interrupted = run_batches(_play, study.batches(range(games)), collect, jobs=jobs, executor=executor)
-    return assemble(study, games, {name: joined(records) for name, records in parts.items()}, interrupted)
-
-
-def _play(task: tuple[str, Batch], stop: Stop | None) -> Records:
-    return play_batch(task[1], stop)
+        run.play(study.batches(dict.fromkeys(EXPERIMENTS, range(games))), collect)
+    return assemble(study, games, {name: ledger.records() for name, ledger in ledgers.items()}, run.interrupted)
 
 
 def assemble(study: Study, games: int, records: Mapping[str, Records], interrupted: bool) -> Playtest:

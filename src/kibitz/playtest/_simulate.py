@@ -21,6 +21,7 @@ from kibitz.engine._game import Game, as_game
 from kibitz.playtest._ranking import places, side_names, win_shares
 from kibitz.playtest._runner import run_batches
 from kibitz.playtest._stamp import MAX_GAMES, require_size, stamp
+from kibitz.playtest._workers import hired
 from kibitz.rules._limits import DECISIONS
 
 _SMALLEST_BATCH, _LARGEST_BATCH, _BATCHES_WANTED = 64, 16_384, 64
@@ -88,10 +89,13 @@ def simulate(
     seed: int | None = None,
     max_decisions: int = DECISIONS,
     jobs: int | None = None,
-    executor: Executor | None = None,
+    executor: Executor | str | None = None,
     progress: Progress = silent,
 ) -> Simulation:
-    """Play games in which everyone chooses at random. After Ctrl-C, the result is of the games played so far."""
+    """Play games in which everyone chooses at random. After Ctrl-C, the result is of the games played so far.
+
+    ``executor`` is as for `playtest`.
+    """
     require_size(games, max_decisions, most=MAX_GAMES)
     game, seed = as_game(game), resolve_seed(seed)
     work = functools.partial(_play, game, seed, max_decisions)
@@ -104,7 +108,8 @@ def simulate(
         progress("Playing", played, games)
 
     batches = (range(first, min(first + size, games)) for first in range(0, games, size))
-    interrupted = run_batches(work, batches, collect, jobs=jobs, executor=executor)
+    with hired(jobs, executor) as workers:
+        interrupted = run_batches(work, batches, collect, workers)
     decisions, options, *rest = (moments.estimate() for moments in totals)
     scores, wins = tuple(rest[: game.players]), tuple(rest[game.players :])
     unfinished = played - decisions.n

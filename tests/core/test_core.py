@@ -12,6 +12,7 @@ import pytest
 from scipy import stats
 
 from kibitz import KibitzError
+from kibitz._core import jit
 from kibitz._core.cache import cached
 from kibitz._core.errors import Place
 from kibitz._core.estimate import mean_of, proportion
@@ -89,6 +90,17 @@ def test_a_kernel_survives_a_damaged_cache(tmp_path, monkeypatch):
     for stored in tmp_path.rglob("*.nb?"):
         stored.write_bytes(stored.read_bytes()[:40])
     assert [run(), run()] == [["8", "0"], ["8", "1"]]
+
+
+def test_a_kernels_cache_is_keyed_on_the_modules_that_it_imports(tmp_path, monkeypatch):
+    monkeypatch.setattr(jit, "_PACKAGE", tmp_path)
+    (tmp_path / "layer").mkdir()
+    (tmp_path / "top.py").write_text("from kibitz.layer.a import (\n    f,\n)\nfrom kibitz.layer import b, c as d\n")
+    stamps = set()
+    for name in "abc":
+        (tmp_path / f"layer/{name}.py").write_text(f"{name} = 1")
+        stamps.add(jit._stamp.__wrapped__(tmp_path / "top.py"))
+    assert len(stamps | {jit.digest((tmp_path / "top.py").read_bytes())}) == 4
 
 
 def test_intervals_agree_with_scipy():

@@ -7,7 +7,8 @@ import pytest
 
 from kibitz import Game, KibitzError
 from kibitz.playtest import check
-from kibitz.rules import RuleFailure, builtin_games
+from kibitz.rules import RuleFailure
+from kibitz.rules._library import builtin_games
 from kibitz.rules._names import card_names
 from tests.rules.programs import Interpreted
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from kibitz.rules import RulesError, builtin_games
-from kibitz.rules._library import find_source
+from kibitz.rules import RulesError
+from kibitz.rules._library import builtin_games, find_source
 from kibitz.rules._reader import Bracket, scan
 from tests.rules.programs import errors, program
 

@@ -18,7 +18,7 @@ from kibitz._core.progress import announce
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent.parent
-_IMPORT = re.compile(rb"^from kibitz\.([\w.]+) import (\w+)", re.MULTILINE)
+_IMPORT = re.compile(rb"^from kibitz\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 
 
 @overload
@@ -48,9 +48,12 @@ def _stamp(module: Path) -> str:
         path = pending.pop()
         if path not in sources and path.is_file():
             sources[path] = path.read_bytes()
-            for package, name in _IMPORT.findall(sources[path]):
+            for package, names in _IMPORT.findall(sources[path]):
                 base = _PACKAGE.joinpath(*package.decode().split("."))
-                pending += [base.with_suffix(".py"), base / f"{name.decode()}.py"]
+                pending += [
+                    base.with_suffix(".py"),
+                    *(base / f"{name}.py" for name in re.findall(r"\w+", names.decode())),
+                ]
     return digest(*sorted(text for path, text in sources.items() if path.parent.name != "_core"))
 
 

@@ -27,6 +27,8 @@ Floats = NDArray[np.float64]
 lean_kernel = kernel(_nrt=False)
 inner_kernel = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 """For kernels that only other kernels call. Python cannot, and they compile in half the time."""
+hot_kernel = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+"""For inner kernels that run once a rollout, where passing their many arrays would cost as much as their work."""
 
 _LONG = ir.IntType(64)
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., int]] = intrinsic

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.agents._calls import Floats, Ints, Words, call, copy_words, derive, inner_kernel, lean_kernel
+from kibitz._core.jit import kernel
+from kibitz.agents._calls import Floats, Ints, Words, call, copy_words, derive, hot_kernel, inner_kernel
 from kibitz.agents._sampling import Sampler, deal, new_sampler
 from kibitz.engine._abi import DECISIONS, LIST, OPTION_KEYS, OVER, REDEAL, RUN, SCORES, STOP, UNFINISHED
 from kibitz.engine._native import NativeCode
@@ -85,7 +86,7 @@ def _repeats(keys: Ints, option: int) -> int:
     return repeats
 
 
-@lean_kernel
+@kernel(_nrt=False, forceinline=True)
 def imagine(mind: Mind, state: Words, seat: int, infer: bool, key: int) -> None:
     """Make ``mind.state`` a game that this seat cannot tell from the true one."""
     copy_words(mind.state, state)
@@ -95,7 +96,7 @@ def imagine(mind: Mind, state: Words, seat: int, infer: bool, key: int) -> None:
         call(mind.addresses[REDEAL], mind.state, mind.work, seat, key, 0)
 
 
-@inner_kernel
+@hot_kernel
 def take_option(mind: Mind, state: Words, seat: int, infer: bool, option: int, key: int, random_seats: int) -> int:
     """Imagine a game that has this option, take it, and play on. Returns the status of the run."""
     limit = state[DECISIONS] + mind.cap
@@ -112,7 +113,7 @@ def take_option(mind: Mind, state: Words, seat: int, infer: bool, option: int, k
     return _NO_SUCH_OPTION
 
 
-@inner_kernel
+@hot_kernel
 def settle(mind: Mind, status: int) -> bool:
     """Set ``payoffs`` to each side's scaled rank, or with one side to its score. False if there is no result.
 

@@ -3,8 +3,8 @@
 Inside Kibitz, start at ``_library.load`` for a `Program` and at ``_interpreter.Interpreter`` to play it.
 """
 
+from kibitz.rules._catalogue import Catalogue, CatalogueEntry, catalogue
 from kibitz.rules._faults import RuleFailure
-from kibitz.rules._library import builtin_games
 from kibitz.rules._source import Diagnostic, RulesError
 
-__all__ = ["Diagnostic", "RuleFailure", "RulesError", "builtin_games"]
+__all__ = ["Catalogue", "CatalogueEntry", "Diagnostic", "RuleFailure", "RulesError", "catalogue"]

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kibitz.rules import _expressions as e
+from kibitz.rules import _limits as limits
 from kibitz.rules import _statements as s
 from kibitz.rules._expressions import Expr, Node, Type
 from kibitz.rules._program import GAME, PLAYER, TEAM
 
 STORES = {Type.INT: "sto", Type.STR: "str", Type.MAP: "points"}
+
+# What a node that loops over a list counts as, in steps. Plain nodes count as one step for every 32.
+_LIST_WORK: dict[type, int] = {
+    **dict.fromkeys((e.Quantifier, e.Total, e.Filter, e.Collect, e.Points, e.Extreme, e.Combine, e.Take, e.Indexed), 1),
+    **dict.fromkeys((s.ForEach, s.Pick, s.Repeat, s.Faro, s.SwapPiles, s.StoreMap, s.CreateDeck), 1),
+    **dict.fromkeys((e.Run, e.Sorted, e.Subsets, e.Partition, e.Tuples, e.Runs, s.Shuffle, s.Sort), 16),
+}
+_NODES_IN_A_STEP, _STEPS_IN_A_TURN = 32, 10
 
 
 def holder_of(owner: Expr | None) -> str:
@@ -27,16 +37,15 @@ def resolved(expr: Expr) -> Expr:
 
 def live(expr: Expr) -> e.Located | None:
     """For cards that are a location, or groups that are locations, what names them. None for a view."""
-    match expr:
-        case e.Located():
-            return expr
-        case e.Var(variable=variable) if expr.type in (Type.CARDS, Type.GROUPS):
-            return live(variable.source)
-        case e.Collect(body=inner) | e.GroupAt(groups=inner):
-            return live(inner)
-        case e.Filter(items=inner) if expr.type is Type.GROUPS:
-            return live(inner)
-    return None
+    while not isinstance(expr, e.Located):
+        match expr:
+            case e.Var(variable=variable) if expr.type in (Type.CARDS, Type.GROUPS):
+                expr = variable.source
+            case e.Collect(body=inner) | e.GroupAt(groups=inner) | e.Filter(items=inner, type=Type.GROUPS):
+                expr = inner
+            case _:
+                return None
+    return expr
 
 
 def is_memory(expr: Expr) -> bool:
@@ -76,6 +85,13 @@ def mentions(node: Node, variable: e.Variable) -> bool:
     return any(isinstance(inner, e.Var) and inner.variable is variable for inner in node.walk())
 
 
+@functools.lru_cache(maxsize=4096)
+def steps_of(body: Node) -> int:
+    """How many steps one round of a loop or a stage counts as. Long bodies count for more, so steps bound time."""
+    work = [_LIST_WORK.get(type(node), 0) for node in body.walk()]
+    return (_STEPS_IN_A_TURN if isinstance(body, s.Stage) else 1) + sum(work) + len(work) // _NODES_IN_A_STEP
+
+
 def is_movers(owner: Expr | None) -> bool:
     """Whether this is ``(current player)`` or that player's team."""
     if isinstance(owner, e.TeamOf):
@@ -85,9 +101,8 @@ def is_movers(owner: Expr | None) -> bool:
 
 def is_open(cards: Expr) -> bool:
     """Whether these are cards that the current player sees, all in one location."""
-    cards = resolved(cards)
-    if isinstance(cards, e.Filter):
-        return cards.type is Type.CARDS and is_open(cards.items)
+    while isinstance(cards := resolved(cards), e.Filter):
+        cards = cards.items
     return isinstance(cards, e.Location) and (cards.kind == "vloc" or (cards.kind == "iloc" and is_movers(cards.owner)))
 
 
@@ -107,18 +122,20 @@ class Plan:
     changing anything. ``tail`` is the body of the last of them. A tail that has picks of its own, or whose course
     depends on a random draw, is run on a copy of the game: a ``trial``. Any other is followed as far as its first
     action. A statement that ``draws`` keys its luck on the decision and its picks, so listing consumes none.
+    A trial ends at a ``closing`` action: no pick can follow one, so the rest cannot change the options.
     """
 
     head: tuple[s.Guard | s.Let | s.Pick, ...]
     tail: s.Statement
     trial: bool
     draws: bool
+    closing: frozenset[s.Action]
 
 
 def plan(statement: s.Statement) -> Plan:
     head: list[s.Guard | s.Let | s.Pick] = []
     tail = statement
-    while True:
+    while sum(isinstance(node, s.Pick) for node in head) < limits.PICKS:  # A trial enforces that limit.
         if isinstance(tail, s.Do) and len(tail.body) == 1:
             tail = tail.body[0]
         elif isinstance(tail, s.Guard | s.Let | s.Pick) and not draws(tail.children[0]):
@@ -128,7 +145,27 @@ def plan(statement: s.Statement) -> Plan:
             break
     inner = [node for node in tail.walk() if isinstance(node, s.Statement)]
     luck = not surely_acts(tail) and any(draws(x) for x in map(subject, inner) if x is not None)
-    return Plan(tuple(head), tail, luck or any(isinstance(node, s.Pick) for node in inner), draws(statement))
+    return Plan(tuple(head), tail, luck or _has_pick(tail), draws(statement), frozenset(_closing(tail)))
+
+
+def _has_pick(statement: s.Statement) -> bool:
+    return any(isinstance(node, s.Pick) for node in statement.walk())
+
+
+def _closing(statement: s.Statement) -> Iterator[s.Action]:
+    """The actions of a statement that none of its picks can follow."""
+    match statement:
+        case s.Action():
+            yield statement
+        case s.Do(body=body):
+            for inner in reversed(body):
+                yield from _closing(inner)
+                if _has_pick(inner):
+                    break
+        case s.Guard(body=inner) | s.Let(body=inner) | s.Pick(body=inner):
+            yield from _closing(inner)
+        case s.ForEach(body=inner) | s.Repeat(body=inner) if not _has_pick(inner):
+            yield from _closing(inner)
 
 
 def surely_acts(statement: s.Statement) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from kibitz.engine import _abi as abi
-from kibitz.engine._codegen import faces, lists, piles, views
+from kibitz.engine._codegen import faces, lists, maps, piles, views
 from kibitz.engine._codegen.code import Value
-from kibitz.engine._codegen.frame import Frame
+from kibitz.engine._codegen.frame import FOR_REAL, LOOKING, NEEDS_A_COPY, Frame
 from kibitz.engine._codegen.lists import Listed, Live
 from kibitz.engine._codegen.scalars import card_index
 from kibitz.engine._codegen.unit import Rules
@@ -48,7 +48,7 @@ def _for_each(f: Frame, node: s.ForEach) -> None:
 
 def _repeat(f: Frame, node: s.Repeat) -> None:
     count = f.value(node.count)
-    f.spend(count.max(0), node)
+    f.spend_rounds(count.max(0), node.body, node)
     with f.loop(count):
         f.lower(node.body)
 
@@ -156,9 +156,16 @@ def _faro(f: Frame, node: s.Faro) -> None:
                 _rehouse(f, half.cards[index], first)
 
 
+def _shuffle(f: Frame, node: s.Shuffle) -> None:
+    target: Live = f.lower(node.cards)
+    if target.bank is f.layout.memory:
+        views.charge_sort(f, lists.size_of(f, target), node)
+    piles.shuffle(f, target)
+
+
 def _sort(f: Frame, node: s.Sort) -> None:
     target: Live = f.lower(node.cards)
-    points = faces.PointMap(f, node.map)
+    points = maps.PointMap(f, node.map)
     with f.when(piles.has_order(target)):
         views.sort(f, lists.listed(f, Live(target.bank, target.pile, True)), points, node, falling=True)
     f.log(abi.SCRAMBLED, 0, target.pile)
@@ -203,8 +210,14 @@ def _action(perform: Callable[[Frame, Any], None]) -> Callable[[Frame, s.Action]
             return
         if f.trial is not None:
             f.register(abi.ACTED)[0] = 1
+            if node in f.trial.plan.closing:
+                with f.when(f.trial.mode.ne(FOR_REAL)):
+                    f.leave()
+            elif not isinstance(node, s.Pass):
+                with f.when(f.trial.mode.eq(LOOKING)):
+                    f.leave(NEEDS_A_COPY)
         if f.unit.traced:
-            with f.when(True if f.trial is None else f.trial.for_real):
+            with f.when(True if f.trial is None else f.trial.mode.eq(FOR_REAL)):
                 f.work_field(f.unit.fired)[f.unit.actions[node]] = 1
         perform(f, node)
 
@@ -222,11 +235,11 @@ RULES: Rules = {
     s.Forget: _action(_forget),
     s.SwapCards: _action(_swap_cards),
     s.SwapPiles: _action(_swap_piles),
-    s.Shuffle: _action(lambda f, node: piles.shuffle(f, f.lower(node.cards))),
+    s.Shuffle: _action(_shuffle),
     s.Faro: _action(_faro),
     s.Sort: _action(_sort),
     s.Store: _action(_store),
-    s.StoreMap: _action(faces.store_map),
+    s.StoreMap: _action(maps.store_map),
     s.Cycle: _action(_cycle),
     s.Pass: _action(lambda f, node: None),
     s.CreateDeck: _action(_create_deck),

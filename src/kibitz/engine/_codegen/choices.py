@@ -15,11 +15,11 @@ from kibitz.engine._codegen import lists, picks
 from kibitz.engine._codegen.actions import bind
 from kibitz.engine._codegen.code import Array, Value
 from kibitz.engine._codegen.filters import is_straight, passing
-from kibitz.engine._codegen.frame import Frame
+from kibitz.engine._codegen.frame import FOR_REAL, LOOKING, NEEDS_A_COPY, ON_A_COPY, Frame
 from kibitz.rules import _expressions as e
 from kibitz.rules import _limits as limits
 from kibitz.rules import _statements as s
-from kibitz.rules._analysis import Plan, plan, surely_acts
+from kibitz.rules._analysis import Plan, plan, steps_of, surely_acts
 from kibitz.rules._expressions import Node
 from kibitz.rules._faults import Fault
 
@@ -65,7 +65,7 @@ def _effect(how: Plan) -> object:
     """Equal for statements that do the same with the same picks, such as following suit and discarding."""
     variables: dict[e.Variable, int] = {}
     binders = [node for node in how.head if not isinstance(node, s.Guard)]
-    head = [(x.variable, x.variable.source if isinstance(x, s.Let) or not x.open else None) for x in binders]
+    head = [(type(x), x.variable, x.variable.source if isinstance(x, s.Let) or not x.open else None) for x in binders]
     return _shape((tuple(head), how.tail), variables), bool(_bundled(how)), how if how.draws or how.trial else None
 
 
@@ -75,8 +75,8 @@ class ChoiceWriter:
     def __init__(self, f: Frame, choice: s.Choice) -> None:
         self._f, self._choice = f, choice
         self._plans = [plan(statement) for statement in choice.alternatives]
-        effects = [_effect(how) for how in self._plans]
-        self._twins = [effects.index(effect) for effect in effects]
+        first: dict[object, int] = {}
+        self._twins = [first.setdefault(_effect(how), number) for number, how in enumerate(self._plans)]
         self._entries = Entries.of(f)
         one_entry_each = all(_most_picks(how) == bool(_bundled(how)) for how in self._plans)
         self._can_overflow = not one_entry_each or len(self._plans) * limits.CARDS > limits.OPTIONS
@@ -156,7 +156,10 @@ class ChoiceWriter:
         return stored
 
     def _try_paths(self, how: Plan, path: list[Value], tag: Value) -> None:
-        """As ``Interpreter._trials``: count through the picks like an odometer, running each path on a copy."""
+        """As ``Interpreter._trials``: count through the picks like an odometer, and run each path.
+
+        Paths run on the state itself until one has to change it, and from then on each on a fresh copy.
+        """
         f, fixed, most = self._f, len(path), _most_picks(how)
         trying, widths = picks.trial_picks(f), picks.trial_widths(f)
         copy = f.work_field(f.unit.shared("copy", 64, f.layout.size // 8))
@@ -164,14 +167,19 @@ class ChoiceWriter:
             trying[depth] = pick
         with f.loop(most, start=fixed) as position:
             trying[position] = 0
+        mode, again = f.local(ON_A_COPY if how.draws else LOOKING), f.block()
         with f.repeat_while(lambda: f.const(1, 1)) as exhausted:
-            f.spend(1 + f.layout.size // 4096, self._choice)
-            copy.copy_from(Array(f, f.state, 8), f.layout.size)
+            f.spend(steps_of(self._choice.alternatives[self._number]) + f.layout.size // 4096, self._choice)
+            f.enter(again)
+            with f.when(mode.get().eq(ON_A_COPY)):
+                copy.copy_from(Array(f, f.state, 8), f.layout.size)
+            state = f.builder.select(mode.get().eq(ON_A_COPY).ref, copy.address, f.state)
             f.register(abi.TAG, 64)[0], events = tag, f.register(abi.EVENT_COUNT)[0]
-            status = Value(
-                f, f.call(self._trial_name(self._number), 64, copy.address, f.work, f.state, f.const(0, 1).ref)
-            )
+            status = Value(f, f.call(self._trial_name(self._number), 64, state, f.work, f.state, mode.get().ref))
             f.register(abi.EVENT_COUNT)[0] = events
+            with f.when(status.eq(NEEDS_A_COPY)):
+                mode.set(ON_A_COPY)
+                f.jump(again)
             acted = f.register(abi.ACTED)[0].ne(0)
             f.leave_if((status < 0) & (~acted | (f.register(abi.FUEL)[0] < 0)), status)
             with f.when(acted):
@@ -197,7 +205,7 @@ class ChoiceWriter:
             f.enter(block)
             if how.trial:
                 picks.trial_picks(f).copy_from(stored, 4 * _most_picks(how))
-                status = Value(f, f.call(self._trial_name(number), 64, f.state, f.work, f.state, f.const(1, 1).ref))
+                status = Value(f, f.call(self._trial_name(number), 64, f.state, f.work, f.state, f.const(FOR_REAL).ref))
                 f.leave_if(status < 0, status)
             else:
                 path = [stored[depth] for depth in range(_most_picks(how) - bool(_bundled(how)))]

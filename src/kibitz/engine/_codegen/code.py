@@ -18,6 +18,7 @@ class Value:
     def __init__(self, code: Code, ref: Any) -> None:
         self.code, self.ref = code, ref
         self.bits: int = ref.type.width
+        code.count_value()
 
     def like(self, other: Value | int) -> Value:
         return other if isinstance(other, Value) else self.code.const(other, self.bits)
@@ -178,6 +179,9 @@ class Code:
         self.entry = ir.IRBuilder(function.append_basic_block())
         self.builder = ir.IRBuilder(function.append_basic_block())
         self.entry.position_before(self.entry.branch(self.builder.block))
+
+    def count_value(self) -> None:
+        """Called for each `Value`, which is the measure of the code's size."""
 
     def const(self, number: int, bits: int = 32) -> Value:
         half = 1 << (bits - 1)

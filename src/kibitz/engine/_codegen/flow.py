@@ -12,6 +12,7 @@ from kibitz.engine._codegen.frame import Frame
 from kibitz.rules import _expressions as e
 from kibitz.rules import _limits as limits
 from kibitz.rules import _statements as s
+from kibitz.rules._analysis import steps_of
 from kibitz.rules._expressions import Type
 from kibitz.rules._random import RANDOM_PLAYER_STREAM
 
@@ -70,7 +71,7 @@ class RunWriter:
         f.jump_if(f.value(stage.end), done)
         f.enter(body)
         self._steps(stage.steps)
-        f.spend(1, stage)
+        f.spend(steps_of(stage), stage)
         f.jump_if(f.value(stage.end), done)
         give_turn(f.value(e.Turn(stage.span, stage.turns, "next")))
         f.jump(body)

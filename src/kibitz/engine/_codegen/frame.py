@@ -3,18 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from llvmlite import ir
 
 from kibitz.engine import _abi as abi
+from kibitz.engine._bounds import too_large
 from kibitz.engine._codegen.code import POINTER, Array, Block, Code, Value
-from kibitz.engine._codegen.unit import MAX_BLOCKS, Unit
+from kibitz.engine._codegen.unit import MAX_VALUES, Unit
 from kibitz.engine._layout import Field
 from kibitz.rules import _expressions as e
+from kibitz.rules import _limits as limits
+from kibitz.rules._analysis import Plan, steps_of
 from kibitz.rules._expressions import Expr, Node
 from kibitz.rules._faults import Fault
 from kibitz.rules._random import GAMMA, MULTIPLIERS
+
+LOOKING, ON_A_COPY, FOR_REAL = range(3)
+"""How a trial is run. One that is only LOOKING returns NEEDS_A_COPY before it would change anything."""
+NEEDS_A_COPY = 1
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a statement with picks in its tail needs as it runs. ``origin`` is the state at the decision."""
+
+    plan: Plan
+    origin: Any
+    mover: Value
+    mode: Value
 
 
 class Frame(Code):
@@ -35,12 +53,15 @@ class Frame(Code):
         self.bound: dict[e.Variable, Any] = {}
         self.player_depth = self.team_depth = 0
         self.first_action: Block | None = None
-        self.trial: Any = None
+        self.trial: Trial | None = None
+
+    def count_value(self) -> None:
+        self.unit.size += 1
+        if self.unit.size > MAX_VALUES:
+            raise too_large(self.program, f"{MAX_VALUES:,} operations of native code")
 
     def lower(self, node: Node) -> Any:
         """Write the code of a node. An expression gives a `Value`, or one of the lists of ``lists.py``."""
-        if len(self.function.blocks) > MAX_BLOCKS:
-            raise self.unit.too_large(f"{MAX_BLOCKS:,} blocks of native code", node)
         return self.unit.rules[type(node)](self, node)
 
     def value(self, expr: Expr) -> Value:
@@ -120,6 +141,11 @@ class Frame(Code):
         fuel = self.register(abi.FUEL)
         fuel[0] = left = fuel[0] - steps
         self.fail_if(left < 0, Fault.STEP_LIMIT, node)
+
+    def spend_rounds(self, count: Value, body: Node, node: Node) -> None:
+        """Count the steps of running ``body`` this many times."""
+        each = steps_of(body)
+        self.spend(count if each == 1 else count.min(limits.STEPS // each + 1) * each, node)
 
     def derive(self, key: Value, number: Value | int) -> Value:
         """As ``rules._random.derive``."""

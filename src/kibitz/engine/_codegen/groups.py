@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from kibitz.engine._codegen import lists
 from kibitz.engine._codegen.code import Array, Value
-from kibitz.engine._codegen.faces import PointMap, attribute
+from kibitz.engine._codegen.faces import attribute, cards_with
 from kibitz.engine._codegen.frame import Frame
-from kibitz.engine._codegen.lists import Items, Listed, Live
+from kibitz.engine._codegen.lists import Cards, Items, Listed, Live, Masked
+from kibitz.engine._codegen.maps import PointMap
 from kibitz.engine._codegen.unit import Rules
 from kibitz.engine._codegen.views import first_pile, sort
 from kibitz.rules import _expressions as e
@@ -90,19 +91,26 @@ def _subsets(f: Frame, node: e.Subsets) -> Items:
 
 
 def _partition(f: Frame, node: e.Partition) -> Items:
-    key, rest = f.value(node.key), lists.snapshot(f, f.lower(node.cards))
-    store = _Store(f, node, rest.capacity, rest.capacity)
-    with f.repeat_while(lambda: rest.size.get() > 0):
-        wanted, size = attribute(f, key, rest.cards[0]), rest.size.get()
-        rest.size.set(0)
-        with f.loop(size) as index:
-            card = rest.cards[index]
-            same = attribute(f, key, card).eq(wanted)
-            rest.cards[rest.size.add((~same).to(32))] = card
-            with f.when(same):
-                store.add(card)
-        store.close()
-    return store.items(rest)
+    """Each group is a mask, found without a branch. It becomes a list only where order or repeats can matter."""
+    key = f.value(node.key)
+    match node.cards:
+        case e.Combine(groups=e.GroupList(parts=(only,))):
+            cards = f.lower(only)
+        case _:
+            cards = f.lower(node.cards)
+    as_lists = node in f.layout.in_order or not lists.is_distinct(f, cards)
+    cards = lists.snapshot(f, cards) if as_lists else cards
+    masks, count = f.scratch(f.layout.mask_bits, f.layout.card_count + 1), f.local()
+    rest = f.local(lists.mask_of(f, cards))
+    with lists.each_card(f, cards) as card:
+        alike = rest.get() & cards_with(f, key, attribute(f, key, card))
+        masks[count.add(alike.ne(0).to(32))] = alike
+        rest.set(rest.get() ^ alike)
+
+    def get(index: Value) -> Cards:
+        return lists.among(f, cards, masks[index]) if as_lists else Masked(masks[index])
+
+    return Items(count.get(), get, f.layout.card_count)
 
 
 def _levels(f: Frame, node: e.Tuples | e.Runs) -> tuple[Listed, Array, Array, Value]:

@@ -11,11 +11,10 @@ from kibitz.engine._codegen.code import Array, Local, Value
 from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._layout import Bank
 from kibitz.rules import _expressions as e
+from kibitz.rules import _limits as limits
 from kibitz.rules import _statements as s
+from kibitz.rules._analysis import steps_of
 from kibitz.rules._expressions import Expr, Node
-
-_CHEAP_LOOP = 1024
-_LOOPS = (e.Comprehension, e.Range, s.ForEach, s.Pick, s.Repeat)
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,10 @@ class Listed:
 
     def append(self, card: Value) -> None:
         self.cards[self.size.add(1)] = card
+
+    def append_if(self, card: Value, condition: Value) -> None:
+        """With no branch. The array has a spare place for a card that is not kept."""
+        self.cards[self.size.add(condition.to(32))] = card
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,14 @@ def snapshot(f: Frame, cards: Cards) -> Listed:
     return copy
 
 
+def among(f: Frame, cards: Cards, mask: Value) -> Listed:
+    """Those of the cards that are in a mask."""
+    result = list_like(f, cards)
+    with each_card(f, cards) as card:
+        result.append_if(card, mask.has(card))
+    return result
+
+
 def items_of(f: Frame, expr: Expr, *, copy: bool) -> Items:
     """Any list, by index. ``copy`` keeps it as it is now while cards move."""
     value = f.lower(expr)
@@ -141,8 +152,8 @@ def items_of(f: Frame, expr: Expr, *, copy: bool) -> Items:
 
 def charge_loop(f: Frame, count: Value, bound: int, body: Node, node: Node) -> None:
     """Count a loop's rounds as steps, unless it is short and innermost."""
-    if bound > _CHEAP_LOOP or any(isinstance(inner, _LOOPS) for inner in body.walk()):
-        f.spend(count, node)
+    if bound > limits.CARDS or steps_of(body) > 1:
+        f.spend_rounds(count, body, node)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from kibitz.engine._bounds import too_large
 from kibitz.engine._codegen import actions, dealing, groups, picks, scalars, views
 from kibitz.engine._codegen.choices import write_option_keys
 from kibitz.engine._codegen.code import Value
@@ -28,6 +29,9 @@ def generate(layout: Layout, *, traced: bool, has_pdep: bool) -> Unit:
     for name, write in _WRITERS.items():
         f = Frame(unit, f"kibitz_{name}", [64, 64, 64], exported=True)
         f.state.add_attribute("noalias")
-        write(f, *(Value(f, parameter) for parameter in f.parameters))
+        try:
+            write(f, *(Value(f, parameter) for parameter in f.parameters))
+        except RecursionError:  # Through variables, lists can be built on lists more deeply than brackets can nest.
+            raise too_large(layout.program, "nesting in lists that are made from other lists") from None
         f.finish()
     return unit

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from kibitz.engine import _abi as abi
 from kibitz.engine._codegen import lists
 from kibitz.engine._codegen.actions import bind
 from kibitz.engine._codegen.code import POINTER, Array, Value
-from kibitz.engine._codegen.frame import Frame
+from kibitz.engine._codegen.frame import Frame, Trial
 from kibitz.engine._codegen.lists import Items, Live
 from kibitz.engine._codegen.unit import Rules
 from kibitz.rules import _limits as limits
@@ -19,16 +18,6 @@ from kibitz.rules._analysis import Plan
 from kibitz.rules._expressions import Type
 from kibitz.rules._faults import Fault
 from kibitz.rules._random import GAMMA, LUCK_STREAM
-
-
-@dataclass(frozen=True)
-class Trial:
-    """What a statement with picks in its tail needs as it runs. ``origin`` is the state at the decision."""
-
-    origin: Any
-    mover: Value
-    for_real: Value
-    keyed: bool
 
 
 def trial_picks(f: Frame) -> Array:
@@ -108,13 +97,13 @@ def perform(f: Frame, plan: Plan, number: int, pick_at: Callable[[int], Value]) 
 
 
 def write_trial(outer: Frame, name: str, plan: Plan, number: int) -> None:
-    """``name(state, work, origin, for_real)`` runs a statement on the path in `trial_picks`.
+    """``name(state, work, origin, mode)`` runs a statement on the path in `trial_picks`.
 
     It leaves in the work buffer whether it acted, how many picks it met, their widths, and their tag.
     """
-    f = Frame(outer.unit, name, [POINTER, 1])
+    f = Frame(outer.unit, name, [POINTER, 32])
     f.player_depth, f.team_depth = outer.player_depth, outer.team_depth
-    f.trial = Trial(f.parameters[0], f.current_player(), Value(f, f.parameters[1]), plan.draws)
+    f.trial = Trial(plan, f.parameters[0], f.current_player(), Value(f, f.parameters[1]))
     f.register(abi.ACTED)[0] = 0
     perform(f, plan, number, trial_picks(f).__getitem__)
     f.finish()
@@ -122,8 +111,8 @@ def write_trial(outer: Frame, name: str, plan: Plan, number: int) -> None:
 
 def _pick(f: Frame, node: s.Pick) -> None:
     """An ``any`` in the tail of a statement."""
-    trial: Trial = f.trial
-    items = offered(f, node)
+    trial, items = f.trial, offered(f, node)
+    assert trial is not None
     with f.when(items.count > 0):
         depth = f.register(abi.DEPTH)[0]
         f.fail_if(depth >= limits.PICKS, Fault.PICK_LIMIT, node)
@@ -132,7 +121,7 @@ def _pick(f: Frame, node: s.Pick) -> None:
         trial_widths(f)[depth] = items.count
         f.register(abi.DEPTH)[0] = depth + 1
         f.bound[node.variable] = items.get(index)
-        if trial.keyed:
+        if trial.plan.draws:
             _key_luck(f, f.bound[node.variable] if node.open else index)
         tag = f.register(abi.TAG, 64)
         tag[0] = tagged(tag[0], identity(f, node, trial.origin, trial.mover))

@@ -7,10 +7,10 @@ from typing import Any
 
 from kibitz.engine._codegen import faces, lists
 from kibitz.engine._codegen.code import Value
-from kibitz.engine._codegen.faces import PointMap
 from kibitz.engine._codegen.filters import is_straight, passing
 from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.lists import Items, Listed
+from kibitz.engine._codegen.maps import PointMap
 from kibitz.engine._codegen.unit import Rules
 from kibitz.rules import _expressions as e
 from kibitz.rules import _limits as limits
@@ -242,8 +242,9 @@ def _members(f: Frame, node: e.Members) -> Items:
 
 def _range(f: Frame, node: e.Range) -> Items:
     low, high = f.value(node.low), f.value(node.high)
-    f.fail_if((high >= low) & (high - low).outside(limits.STEPS), Fault.STEP_LIMIT, node)
     least, greatest = f.layout.bounds.interval(node)
+    if greatest - least >= limits.STEPS:
+        f.spend(((high >= low) & (high - low).outside(limits.STEPS)).select(limits.STEPS + 1, 0), node)
     return Items((high >= low).select(high - low + 1, 0), lambda index: low + index, max(greatest - least + 1, 0))
 
 

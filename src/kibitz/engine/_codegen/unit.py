@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 
-from kibitz._core.errors import KibitzError
 from kibitz.engine import _abi as abi
+from kibitz.engine._bounds import too_large
 from kibitz.engine._layout import Allocator, Field, Layout
 from kibitz.rules import _statements as s
 from kibitz.rules._expressions import Node
@@ -18,8 +18,9 @@ from kibitz.rules._source import Span
 
 MAX_WORK_BYTES = 256_000_000
 MAX_TABLE_BYTES = 8_000_000
-MAX_BLOCKS = 40_000
+MAX_VALUES = 120_000
 
+Fact = TypeVar("Fact")
 Rules = Mapping[type, Callable[[Any, Any], Any]]
 
 
@@ -32,6 +33,7 @@ class Unit:
         self.layout, self.program, self.rules = layout, layout.program, rules
         self.traced, self.has_pdep = traced, has_pdep
         self.module = ir.Module()
+        self.size = 0
         self.sites: dict[tuple[Fault, Span], int] = {}
         self.actions = {node: n for n, node in enumerate(x for x in layout.nodes if isinstance(x, s.Action))}
         self.work = Allocator(abi.WORK_HEADER_BYTES)
@@ -40,14 +42,17 @@ class Unit:
         self.fired = self.work.take(8, len(self.actions) * traced)
         self._tables: dict[bytes, Any] = {}
         self._named_tables: dict[object, Any] = {}
+        self._facts: dict[object, object] = {}
         self._table_bytes = 0
         self._shared: dict[str, Field] = {}
         self._regions: dict[object, Any] = {}
         self._root = self.module.add_metadata(["kibitz"])
 
-    def too_large(self, what: str, node: Node | None = None) -> KibitzError:
-        place = self.program.source.place(node.span if node else self.program.setup_span)
-        return KibitzError(f"the rules are too large to compile: they are over the limit of {what}", place)
+    def once(self, name: object, make: Callable[[], Fact]) -> Fact:
+        """A fact about the program, worked out on first use."""
+        if name not in self._facts:
+            self._facts[name] = make()
+        return cast("Fact", self._facts[name])
 
     def site(self, fault: Fault, node: Node) -> int:
         """What ``run`` returns for this failure."""
@@ -56,7 +61,7 @@ class Unit:
     def reserve(self, bits: int, count: int) -> Field:
         field = self.work.take(bits, count)
         if self.work.used > MAX_WORK_BYTES:
-            raise self.too_large(f"{MAX_WORK_BYTES:,} bytes of working lists")
+            raise too_large(self.program, f"{MAX_WORK_BYTES:,} bytes of working lists")
         return field
 
     def shared(self, name: str, bits: int, count: int) -> Field:
@@ -73,7 +78,7 @@ class Unit:
         for value in values:
             data += (value % (1 << bits)).to_bytes(bits // 8, sys.byteorder)
             if self._table_bytes + len(data) > MAX_TABLE_BYTES:
-                raise self.too_large(f"{MAX_TABLE_BYTES:,} bytes of tables")
+                raise too_large(self.program, f"{MAX_TABLE_BYTES:,} bytes of tables")
         if (content := bytes(data)) not in self._tables:
             self._table_bytes += len(data)
             constant = ir.Constant(ir.ArrayType(ir.IntType(8), len(data)), data)

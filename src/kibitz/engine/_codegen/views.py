@@ -6,10 +6,11 @@ from collections.abc import Callable
 
 from kibitz.engine._codegen import lists
 from kibitz.engine._codegen.code import Array, Value
-from kibitz.engine._codegen.faces import PointMap, by_name
+from kibitz.engine._codegen.faces import by_name
 from kibitz.engine._codegen.filters import passing
 from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.lists import Cards, Items, Listed, Live, Masked
+from kibitz.engine._codegen.maps import PointMap
 from kibitz.engine._codegen.unit import Rules
 from kibitz.rules import _expressions as e
 from kibitz.rules import _limits as limits
@@ -44,19 +45,12 @@ def _filter(f: Frame, node: e.Filter) -> Cards | Items:
     if draws(node.body):
         result, cards = lists.list_like(f, source), lists.listed(f, source)
         with lists.each_item(f, node, Items(cards.size.get(), cards.cards.__getitem__, cards.capacity)):
-            _keep_if(result, f.bound[node.variable], f.value(node.body))
+            result.append_if(f.bound[node.variable], f.value(node.body))
         return result
     passed = passing(f, node.body, node.variable, lists.mask_of(f, source))
     if node not in f.layout.in_order and lists.is_distinct(f, source):
         return Masked(passed)
-    result = lists.list_like(f, source)
-    with lists.each_card(f, source) as card:
-        _keep_if(result, card, passed.has(card))
-    return result
-
-
-def _keep_if(result: Listed, card: Value, condition: Value) -> None:
-    result.cards[result.size.add(condition.to(32))] = card
+    return lists.among(f, source, passed)
 
 
 def _filter_items(f: Frame, node: e.Filter) -> Items:
@@ -76,7 +70,10 @@ def _each_part(f: Frame, groups: Expr, use: Callable[[Cards], None]) -> None:
         for part in groups.parts:
             use(f.lower(part))
     elif isinstance(groups, e.Collect):
-        with lists.each_item(f, groups, lists.items_of(f, groups.items, copy=False)):
+        sources = lists.items_of(f, groups.items, copy=False)
+        if sources.bound > limits.GROUPS:
+            f.fail_if(sources.count > limits.GROUPS, Fault.GROUP_LIMIT, groups)
+        with lists.each_item(f, groups, sources):
             use(f.lower(groups.body))
     else:
         items: Items = f.lower(groups)
@@ -134,7 +131,7 @@ def _occurring(f: Frame, cards: Listed, times: Value | int) -> Listed:
     with lists.each_card(f, cards) as card:
         counts[card] += 1
     with lists.each_card(f, cards) as card:
-        _keep_if(result, card, counts[card].eq(times))
+        result.append_if(card, counts[card].eq(times))
         counts[card] = -1
     return result
 
@@ -154,10 +151,15 @@ def _end_of(f: Frame, source: Listed, count: Value, end: e.End) -> Listed:
     return result
 
 
+def charge_sort(f: Frame, size: Value, node: Node) -> None:
+    """Count the steps of work that grows with the square of a list's size."""
+    f.spend((size * size) >> 8, node)
+
+
 def sort(f: Frame, cards: Listed, points: PointMap, node: Node, *, falling: bool = False) -> Array:
     """Sort in place by points, keeping equal cards in order. Returns the points, by position."""
     size, keys = cards.size.get(), f.scratch(32, cards.capacity)
-    f.spend((size * size) >> 8, node)
+    charge_sort(f, size, node)
     with f.loop(size) as index:
         card = cards.cards[index]
         key, gap = points.of(card), f.local(index)
@@ -180,7 +182,7 @@ def _run(f: Frame, node: e.Run) -> Listed:
     least, source = f.value(node.least), lists.listed(f, f.lower(node.cards))
     points, inward = PointMap(f, node.map), _end_of(f, source, source.size.get(), node.end)
     size = inward.size.get()
-    f.spend((size * size) >> 8, node)
+    charge_sort(f, size, node)
     # An end is a run when its points are distinct and span no more than its length.
     longest, low, high, repeated = f.local(), f.local(limits.INT_MAX), f.local(limits.INT_MIN), f.block()
     with f.loop(size) as index:

@@ -13,7 +13,8 @@ from typing import Any, ClassVar, NoReturn
 
 from kibitz.rules import _expressions as e
 from kibitz.rules import _limits as limits
-from kibitz.rules._analysis import STORES, holder_of
+from kibitz.rules import _statements as s
+from kibitz.rules._analysis import STORES, holder_of, steps_of
 from kibitz.rules._arithmetic import calculate, wrap
 from kibitz.rules._expressions import Expr, Node, Type
 from kibitz.rules._faults import Fault, RuleFailure
@@ -78,10 +79,10 @@ class Evaluator:
         card: int | None = self.value(expr)
         return self.fail(Fault.NO_CARD, expr) if card is None else card
 
-    def items(self, expr: Expr) -> Sequence[Any]:
-        """A snapshot of any list, for a loop over it. Each group that is a view is a fresh copy."""
-        items = self.cards(expr) if expr.type is Type.CARDS else self.value(expr)
-        self.spend(len(items), expr)
+    def items(self, loop: e.Comprehension | s.ForEach | s.Pick) -> Sequence[Any]:
+        """A snapshot of the list that a loop runs over. Each group that is a view is a fresh copy."""
+        items = self.cards(loop.items) if loop.items.type is Type.CARDS else self.value(loop.items)
+        self.spend(len(items) * (1 if isinstance(loop, s.Pick) else steps_of(loop.body)), loop.items)
         return items if isinstance(items, range) else [list(x) if isinstance(x, list) else x for x in items]
 
     def cell(self, slot: e.Slot) -> Cell:
@@ -164,18 +165,18 @@ class Evaluator:
         return results
 
     def _quantifier(self, node: e.Quantifier) -> bool:
-        return (all if node.every else any)(self._each(node, self.items(node.items)))
+        return (all if node.every else any)(self._each(node, self.items(node)))
 
     def _total(self, node: e.Total) -> int:
-        return wrap(sum(self._each(node, self.items(node.items))))
+        return wrap(sum(self._each(node, self.items(node))))
 
     def _filter(self, node: e.Filter) -> list[Any]:
-        items = [item for item in self.items(node.items) if not node.drop_empty or self.contents(item)]
+        items = [item for item in self.items(node) if not node.drop_empty or self.contents(item)]
         kept = [item for item, passes in zip(items, self._each(node, items), strict=True) if passes]
         return self.fail(Fault.GROUP_LIMIT, node) if len(kept) > limits.GROUPS else kept
 
     def _collect(self, node: e.Collect) -> list[Any]:
-        return self._groups(node, self._each(node, self.items(node.items)))
+        return self._groups(node, self._each(node, self.items(node)))
 
     def _groups(self, node: Expr, found: Iterable[Pile | list[int]]) -> list[Pile | list[int]]:
         kept: list[Pile | list[int]] = []
@@ -185,6 +186,7 @@ class Evaluator:
             cards += 0 if isinstance(group, Pile) else len(group)
             if len(kept) > limits.GROUPS or cards > limits.GROUP_CARDS:
                 self.fail(Fault.GROUP_LIMIT, node)
+        self.spend(len(kept), node)
         return kept
 
     def _cardat(self, node: e.CardAt) -> int | None:
@@ -297,7 +299,10 @@ class Evaluator:
 
     def _subsets(self, node: e.Subsets) -> list[list[int]]:
         cards = self.cards(node.cards)
-        return self.fail(Fault.SUBSET_LIMIT, node) if len(cards) > limits.SUBSET_CARDS else list(groups.subsets(cards))
+        if len(cards) > limits.SUBSET_CARDS:
+            self.fail(Fault.SUBSET_LIMIT, node)
+        self.spend(2 ** len(cards), node)
+        return list(groups.subsets(cards))
 
     def _partition(self, node: e.Partition) -> list[list[int]]:
         key, cards = self.value(node.key), self.cards(node.cards)

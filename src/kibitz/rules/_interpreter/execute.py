@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from kibitz.rules import _expressions as e
 from kibitz.rules import _limits as limits
 from kibitz.rules import _statements as s
+from kibitz.rules._analysis import steps_of
 from kibitz.rules._arithmetic import wrap
 from kibitz.rules._faults import Fault
 from kibitz.rules._interpreter.evaluate import Evaluator
@@ -21,8 +22,8 @@ from kibitz.rules._random import derive
 Awards = tuple[tuple[tuple[tuple[str, str], ...], int], ...]
 
 
-class FirstAction(Exception):
-    """Ends a run that was only meant to find out whether a statement acts."""
+class SeenEnough(Exception):
+    """Ends a run that was only meant to find out whether a path through a statement is an option."""
 
 
 class Executor(Evaluator):
@@ -39,15 +40,15 @@ class Executor(Evaluator):
         self.widths: list[int] = []
         self.keyed = False
         self.acted = False
-        self.only_looking = False
+        self.stop_at: Container[s.Action] = ()
 
     def run(self, statement: s.Statement) -> None:
         if not isinstance(statement, s.Action):
             self.value(statement)
             return
-        if self.only_looking:
-            raise FirstAction
         self.acted = True
+        if statement in self.stop_at:
+            raise SeenEnough
         self.value(statement)
         self.observer.acted(self.position, statement)
 
@@ -57,7 +58,7 @@ class Executor(Evaluator):
 
     def offered(self, node: s.Pick) -> Sequence[Any]:
         """The items of an ``any``, in the order of their options."""
-        items = self.items(node.items)
+        items = self.items(node)
         return sorted(items, key=self.chance.read) if node.open else items
 
     def _do(self, node: s.Do) -> None:
@@ -73,7 +74,7 @@ class Executor(Evaluator):
         self.run(node.body)
 
     def _foreach(self, node: s.ForEach) -> None:
-        for item in self.items(node.items):
+        for item in self.items(node):
             self.bound[node.variable] = item
             self.run(node.body)
 
@@ -92,7 +93,7 @@ class Executor(Evaluator):
 
     def _repeat(self, node: s.Repeat) -> None:
         count = self.value(node.count)
-        self.spend(count, node)
+        self.spend(count * steps_of(node.body), node)
         for _ in range(count):
             self.run(node.body)
 

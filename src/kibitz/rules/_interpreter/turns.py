@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from kibitz.rules import _limits as limits
 from kibitz.rules import _statements as s
-from kibitz.rules._analysis import Plan, plan
+from kibitz.rules._analysis import Plan, plan, steps_of
 from kibitz.rules._expressions import Type
 from kibitz.rules._faults import Fault, RuleFailure
-from kibitz.rules._interpreter.execute import Executor, FirstAction
+from kibitz.rules._interpreter.execute import Executor, SeenEnough
 from kibitz.rules._interpreter.hooks import Chance, Observer
 from kibitz.rules._interpreter.position import Frame, Position
 from kibitz.rules._program import Program
@@ -55,9 +55,9 @@ class Interpreter:
             return []
         choice = self.program.choices[position.choice]
         looker = Executor(self.program, position, self.chance)
-        looker.only_looking = True
         options: list[Option] = []
         for number, how in enumerate(self._plans[position.choice]):
+            looker.stop_at = how.closing
             for option in self._expand(looker, how, Option(number, ()), 0):
                 options.append(option)
                 if len(options) > limits.OPTIONS:
@@ -89,6 +89,7 @@ class Interpreter:
                 yield from self._expand(looker, how, path, depth + 1)
             case s.Pick() as pick:
                 for index, item in enumerate(looker.offered(pick)):
+                    looker.spend(steps_of(pick.body) - 1, pick.items)
                     looker.bound[pick.variable] = item
                     yield from self._expand(looker, how, Option(path.statement, (*path.picks, index)), depth + 1)
             case None if how.trial:
@@ -96,7 +97,7 @@ class Interpreter:
             case None:
                 try:
                     looker.run(how.tail)
-                except FirstAction:
+                except SeenEnough:
                     yield path
 
     def _trials(self, looker: Executor, path: Option) -> Iterator[Option]:
@@ -105,14 +106,18 @@ class Interpreter:
         A failure after the first action belongs to the option: it counts only if that is chosen.
         """
         picks = list(path.picks)
+        cost = steps_of(self.program.choices[looker.position.choice].alternatives[path.statement])
         while True:
             trial = Executor(self.program, looker.position.copy(), self.chance)
+            trial.stop_at = looker.stop_at
             try:
                 self.perform(trial, Option(path.statement, tuple(picks)))
+            except SeenEnough:
+                pass
             except RuleFailure as failure:
                 if not trial.acted or failure.fault is Fault.STEP_LIMIT:
                     raise
-            looker.spend(1 + trial.steps // 16, self.program.choices[looker.position.choice])
+            looker.spend(cost + trial.steps // 16, self.program.choices[looker.position.choice])
             picks += [0] * (len(trial.widths) - len(picks))
             if trial.acted:
                 yield Option(path.statement, tuple(picks))
@@ -155,7 +160,7 @@ class Interpreter:
             frames.append(Frame(frames[-1].current))
         if route or not executor.value(stage.end):
             while not self._run_steps(executor, stage.steps, route):
-                executor.spend(1, stage)
+                executor.spend(steps_of(stage), stage)
                 if executor.value(stage.end):
                     break
                 frame, route = frames[-1], ()

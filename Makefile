@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint bench browser
+.PHONY: demo test lint bench install-check browser
 
 demo: .venv/.product
 	$(BIN)/kibitz playtest hearts
@@ -18,6 +18,9 @@ lint: .venv/.tools
 
 bench: .venv/.tools
 	$(BIN)/python -m benchmarks
+
+install-check:
+	$(PYTHON) tests/install/check.py
 
 # Pages are tested in the system's Chromium. Where apt can install it without asking, do so.
 browser:

@@ -15,7 +15,7 @@ from kibitz._core.progress import announce
 from kibitz.engine._layout import Layout
 
 _SLOW_PDEP = ("znver1", "znver2", "bdver4")
-_LARGE_MODULE = 25_000
+_LARGE_MODULE = 40_000
 """In values. LLVM's time grows faster than the code, so rules far larger than any real game are not optimised."""
 
 

@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def no_object_cache(monkeypatch):
+    """Keeps throwaway games out of the user's cache."""
+    monkeypatch.setattr("kibitz.engine._native.cached", lambda name, make: make())

@@ -1,0 +1,74 @@
+"""The interpreter defines the language, and native code must do just what it does."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kibitz.engine._layout import Layout
+from kibitz.engine._native import NativeCode
+from kibitz.rules import _expressions, _statements
+from kibitz.rules._faults import Fault
+from kibitz.rules._library import parse
+from kibitz.rules._source import Source
+from tests.engine.agreement import play_both
+from tests.engine.random_rules import Writer, rule_files
+from tests.engine.small_games import rules
+
+pytestmark = pytest.mark.usefixtures("no_object_cache")
+
+
+def layout_of(text):
+    return Layout(parse(Source("rules", text), seats_from=0))
+
+
+@settings(max_examples=60)
+@given(rule_files(size=2), st.booleans(), st.booleans())
+def test_random_rules_agree(text, traced, portable):
+    native = NativeCode(layout_of(text), traced=traced, portable=portable, optimised=False)
+    for seed in range(2):
+        play_both([native], seed)
+
+
+@settings(max_examples=12)
+@given(rule_files(size=2), st.booleans())
+def test_random_rules_agree_once_optimised(text, traced):
+    play_both([NativeCode(layout_of(text), traced=traced)], seed=0)
+
+
+def test_random_rules_have_every_kind_of_node_and_every_width_of_mask():
+    layouts = [layout_of(Writer(random.Random(seed), 3).game()) for seed in range(60)]
+    kinds = {
+        kind
+        for module in (_expressions, _statements)
+        for kind in vars(module).values()
+        if isinstance(kind, type) and issubclass(kind, _expressions.Node) and not kind.__subclasses__()
+    }
+    assert {type(node) for layout in layouts for node in layout.nodes} == kinds
+    assert {layout.mask_bits for layout in layouts} == {64, 128, 192, 256}
+
+
+def nested_picks(depth):
+    return "".join(f"(any (range 1 .. 1) 'N{n} " for n in range(depth)) + "(turn pass)" + ")" * depth
+
+
+CORNERS = {
+    "a let and an any over one list": (
+        "(choice ((any (range 1 .. 9) 'N (turn pass))))"
+        "(choice ((any (1, 2) 'N (inc (game sto A))) (let (1, 2) 'N (inc (game sto A)))))" * 4,
+        None,
+    ),
+    "as many picks as allowed": (f"(choice ({nested_picks(64)}))", None),
+    "one pick too many": (f"(choice ({nested_picks(65)}))", Fault.PICK_LIMIT),
+    "too many groups in a union": (
+        "(set (game sto A) (size (union (all (range 0 .. 65536) 'N (game vloc EMPTY)))))",
+        Fault.GROUP_LIMIT,
+    ),
+}
+
+
+@pytest.mark.parametrize(("steps", "fault"), CORNERS.values(), ids=CORNERS)
+def test_corners_agree(steps, fault):
+    native = NativeCode(layout_of(rules(steps)), optimised=False)
+    assert {play_both([native], seed).fault for seed in range(3)} == {fault}

@@ -66,9 +66,8 @@ def play_both(natives, seed, decisions=60):
             interpreter.apply(position, options[random_option(key, position.decisions, len(options))])
     except RuleFailure as failure:
         fault = failure.fault
-    # The engines count steps differently, so only the play before that limit is compared.
     for native in natives:
-        _follow(native, key, history, fails=fault not in (None, Fault.STEP_LIMIT))
+        _follow(native, key, history, fails=fault is not None)
     return Played(max(len(history) - 1, 0), fault)
 
 

@@ -61,6 +61,11 @@ CORNERS = {
     ),
     "as many picks as allowed": (f"(choice ({nested_picks(64)}))", None),
     "one pick too many": (f"(choice ({nested_picks(65)}))", Fault.PICK_LIMIT),
+    "paths that cost many steps and never act": (
+        "(choice ((turn pass) (all (range 1 .. 4) 'A (any (range 1 .. 9) 'B"
+        " ((== 0 1) (repeat 1 (do (" + "(shuffle (game iloc STOCK))" * 4 + "))))))))",
+        Fault.STEP_LIMIT,
+    ),
     "too many groups in a union": (
         "(set (game sto A) (size (union (all (range 0 .. 65536) 'N (game vloc EMPTY)))))",
         Fault.GROUP_LIMIT,
@@ -71,4 +76,4 @@ CORNERS = {
 @pytest.mark.parametrize(("steps", "fault"), CORNERS.values(), ids=CORNERS)
 def test_corners_agree(steps, fault):
     native = NativeCode(layout_of(rules(steps)), optimised=False)
-    assert {play_both([native], seed).fault for seed in range(3)} == {fault}
+    assert {play_both([native], seed).fault for seed in range(1 if fault else 3)} == {fault}

@@ -117,7 +117,7 @@ class Interpreter:
             except RuleFailure as failure:
                 if not trial.acted or failure.fault is Fault.STEP_LIMIT:
                     raise
-            looker.spend(cost + trial.steps // 16, self.program.choices[looker.position.choice])
+            looker.spend(cost + trial.steps, self.program.choices[looker.position.choice])
             picks += [0] * (len(trial.widths) - len(picks))
             if trial.acted:
                 yield Option(path.statement, tuple(picks))

@@ -3,20 +3,23 @@
 That solver is a Rust library under the AGPL, so nothing here links to it. Write a small program around it, build
 that for release with fat LTO and ``-C target-cpu=native``, and put its command in ``KIBITZ_PEER_POSTFLOP``.
 
-The command is run once for each measurement. It reads ``key=value`` lines on standard input: ``board``, ``pot``,
-``stack``, ``oop.range``, ``ip.range``, comma-separated sizes under keys such as ``oop.turn.bet`` and
-``ip.river.raise``, ``threads``, and ``target`` in percent of the pot. It builds the game with 32-bit storage, no
-rake, no donk sizes and all three thresholds at 0, and iterates until exploitability, measured every ten iterations
-as the library's own loop does, is at most the target. It prints one JSON object: ``seconds`` from before building
-the game to the last measurement, ``iterations``, and ``bytes``, the library's estimate of its memory.
+The command is run once for each spot and number of threads. It reads ``key=value`` lines on standard input:
+``board``, ``pot``, ``stack``, ``oop.range``, ``ip.range``, comma-separated sizes under keys such as ``oop.turn.bet``
+and ``ip.river.raise``, ``threads``, ``repeats``, and falling ``targets`` in percent of the pot. In each repeat it
+builds the game afresh, with 32-bit storage, no rake, no donk sizes and all three thresholds at 0, and iterates past
+each target in turn, measuring exploitability every ten iterations as the library's own loop does. It prints a JSON
+list with an object for each target: ``iterations``, and the least ``seconds`` of any repeat, from before building the
+game to the measurement that met the target.
 
-Our time is the whole call to ``solve`` on a spot that is already read, with kernels loaded. It includes building
-the game, and the final EVs and equity, which the peer's time does not.
+Both sides start from ranges that are already read, repeat as often within one process, and count their best time.
+Ours is the whole call to ``solve`` for each target, with kernels loaded. It includes building the game, and also the
+final EVs, which the peer's time does not. Neither time includes equity.
 """
 
 from __future__ import annotations
 
 import json
+import math
 import os
 import shlex
 import statistics
@@ -33,6 +36,8 @@ from kibitz.poker.postflop import PostflopSolution, Spot, solve
 SPOTS = json.loads(Path(__file__).with_name("postflop_spots.json").read_text("utf-8"))["spots"]
 SMALL_RIVERS = ("river_srp_dry", "river_paired_3bet_short", "river_flush_weighted_combos")
 """These take milliseconds, and are left out of the mean."""
+TARGETS = (0.5, 0.1)
+SMALL_REPEATS, REPEATS = 40, {"river": 3, "turn": 2, "flop": 1}
 PEER = "KIBITZ_PEER_POSTFLOP"
 
 
@@ -44,40 +49,42 @@ def flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, st
             yield prefix + key, ",".join(value) if isinstance(value, list) else str(value)
 
 
-def run_peer(spot: dict[str, Any], target: float, threads: int) -> dict[str, float]:
-    lines = "".join(f"{key}={value}\n" for key, value in flattened(spot | {"target": target, "threads": threads}))
+def run_peer(spot: dict[str, Any], threads: int, repeats: int) -> list[dict[str, float] | None]:
+    if PEER not in os.environ:
+        return [None] * len(TARGETS)
+    settings = {"targets": list(map(str, TARGETS)), "threads": threads, "repeats": repeats}
+    lines = "".join(f"{key}={value}\n" for key, value in flattened(spot | settings))
     done = subprocess.run(shlex.split(os.environ[PEER]), input=lines, text=True, capture_output=True, check=True)
     return json.loads(done.stdout)
 
 
-def race(name: str, target: float, threads: int) -> Row:
-    """The best of several runs of each, taken in turn."""
+def race(name: str, threads: int) -> Iterator[Row]:
+    """The peer's time over ours, for each target."""
     keys = SPOTS[name]["spot"]
-    spot, ours, theirs = Spot(**keys), [], []
-    for _ in range(9 if name in SMALL_RIVERS else 1 if spot.street == "flop" else 3):
-        start = time.perf_counter()
-        iterations = solve(spot, target=target, jobs=threads).iterations
-        ours.append(time.perf_counter() - start)
-        if PEER in os.environ:
-            theirs.append(run_peer(keys, target, threads))
-    label, detail = f"{name} to {target}%, {threads} thread(s)", f"{min(ours):.4f} s, {iterations} iterations"
-    if not theirs:
-        return Row(label, None, "x", "at least", 1, f"{detail}; {PEER} is not set")
-    best = min(theirs, key=lambda run: run["seconds"])
-    detail += f"; peer {best['seconds']:.4f} s, {best['iterations']} iterations"
-    return Row(label, best["seconds"] / min(ours), "x", "at least", 1, detail)
+    spot = Spot(**keys)
+    repeats = SMALL_REPEATS if name in SMALL_RIVERS else REPEATS[spot.street]
+    for target, peer in zip(TARGETS, run_peer(keys, threads, repeats), strict=True):
+        seconds = math.inf
+        for _ in range(repeats):
+            start = time.perf_counter()
+            iterations = solve(spot, target=target, jobs=threads).iterations
+            seconds = min(seconds, time.perf_counter() - start)
+        theirs = f"peer {peer['seconds']:.4f} s, {peer['iterations']} iterations" if peer else f"{PEER} is not set"
+        label, ratio = f"{name} to {target}%, {threads} thread(s)", peer["seconds"] / seconds if peer else None
+        yield Row(label, ratio, "x", "at least", 1, f"{seconds:.4f} s, {iterations} iterations; {theirs}")
 
 
 def measure() -> Iterator[Row]:
     river = SPOTS["river_srp_dry"]["spot"]
     solve(Spot(**river))
     for threads in (1, 2):
-        for target in (0.5, 0.1):
-            ratios = []
-            for name in SPOTS:
-                yield (row := race(name, target, threads))
-                ratios += [] if name in SMALL_RIVERS else [row.value]
-            mean = None if None in ratios else statistics.geometric_mean(ratios)
+        ratios: dict[float, list[Any]] = {target: [] for target in TARGETS}
+        for name in SPOTS:
+            for target, row in zip(TARGETS, race(name, threads), strict=True):
+                yield row
+                ratios[target] += [] if name in SMALL_RIVERS else [row.value]
+        for target, values in ratios.items():
+            mean = None if None in values else statistics.geometric_mean(values)
             yield Row(f"geometric mean to {target}%, {threads} thread(s)", mean, "x", "at least", 1.5)
 
     shares = {

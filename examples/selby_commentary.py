@@ -1,5 +1,7 @@
 """Check Nick Christenson's commentary (2010) on Selby and Hankin's "Optimal heads-up preflop holdem" (1999)."""
 
+import re
+
 from kibitz import poker
 
 solution = poker.solve_preflop()
@@ -18,14 +20,14 @@ def plans_of(chart):
 def nth_raisers(number):
     """The hands that can make the deal's raise of this number, in each chart."""
     found = {}
-    for chart, plans in solution.rules.plans().items():
-        # A plan's first raise is the deal's second if the other player has raised before it.
-        names = [
-            plan.name
-            for plan in plans
-            for first in [2 if plan.limps or chart == "big_blind_after_raise" else 1]
-            if number in range(first, first + 2 * plan.raises, 2)
-        ]
+    for chart in charts:
+        names = []
+        for plan in sorted(plans_of(chart)):
+            raises = int(re.sub(r"\D", "", plan) or 0)
+            # A plan's first raise is the deal's second if the other player has raised before it.
+            first = 2 if plan.startswith("C") or chart == "big_blind_after_raise" else 1
+            if number in range(first, first + 2 * raises, 2):
+                names.append(plan)
         if names and (hands := solution.range(chart, *names)).combos:
             found[chart.replace("_", " ")] = [hand for hand, weight in hands.by_hand().items() if weight]
     return found

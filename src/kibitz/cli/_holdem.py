@@ -52,7 +52,7 @@ def show_range(
     if not hands:
         raise KibitzError("give a range", hint='for example: kibitz poker range "TT+,AQs+,AKo"')
     path = destination(out, json=json)
-    result = poker.Range(_pasted_or_saved(" ".join(hands))).without(dead)
+    result = poker.Range(pasted_or_saved(" ".join(hands))).without(dead)
     if style is None or json:
         return finish(result, json=json, out=path)
     print(result.text(style))
@@ -90,7 +90,7 @@ def equity(
     from kibitz import poker
 
     path = destination(out, json=json)
-    players = [_pasted_or_saved(text) for text in ranges if text.lower() not in ("v", "vs", "vs.")]
+    players = [pasted_or_saved(text) for text in ranges if text.lower() not in ("v", "vs", "vs.")]
     with progress_bar() as progress:
         result = poker.equity(
             *players, board=board, dead=dead, exact=exact, samples=samples, seed=seed, jobs=jobs, progress=progress
@@ -168,7 +168,8 @@ def _stacks(text: str) -> list[float]:
     return [float(stack) for stack in found.groups() if stack]
 
 
-def _pasted_or_saved(text: str) -> str | Range:
+def pasted_or_saved(text: str) -> str | Range:
+    """A range on the command line: its text, or the name of a .txt file."""
     from kibitz.poker import Range
 
     return Range.load(text) if text.lower().endswith(".txt") else text

@@ -6,17 +6,18 @@ import inspect
 import itertools
 import re
 import sys
-from contextlib import suppress
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Group, Parameter
 
-from kibitz._core.errors import KibitzError, did_you_mean
+from kibitz._core.errors import KibitzError, KibitzWarning, did_you_mean, require_range
 from kibitz._core.files import require_writable
 from kibitz._core.text import printable
 from kibitz.cli._console import INTERRUPTED, destination, finish, progress_bar
 from kibitz.cli._flags import Jobs, Json, Out
+from kibitz.cli._holdem import pasted_or_saved
 
 if TYPE_CHECKING:
     from kibitz._core.result import Result
@@ -49,8 +50,12 @@ def postflop(
     board: Annotated[str | None, _flag(_SPOT, "Three to five cards, such as Qs8s5d.")] = None,
     pot: Annotated[str | None, _flag(_SPOT, "The chips in the pot.")] = None,
     stack: Annotated[str | None, _flag(_SPOT, "The chips that each player has behind.")] = None,
-    oop: Annotated[str | None, _flag(_SPOT, "The range of the player who acts first.")] = None,
-    ip: Annotated[str | None, _flag(_SPOT, "The range of the player who acts last.")] = None,
+    oop: Annotated[
+        str | None, _flag(_SPOT, "The range of the player who acts first, or a .txt file that holds it.")
+    ] = None,
+    ip: Annotated[
+        str | None, _flag(_SPOT, "The range of the player who acts last, or a .txt file that holds it.")
+    ] = None,
     bet: Annotated[list[str] | None, _flag(_SPOT, "Bets on every street, such as 33%,75%,20c,e,a.")] = None,
     raise_: Annotated[list[str] | None, _flag(_SPOT, "Raises on every street, such as 2.5x,60%,a.")] = None,
     lock: Annotated[
@@ -95,8 +100,12 @@ def postflop(
         if file is not None and saved is None and save.exists() and save.samefile(file):
             raise KibitzError(f"--save would overwrite the spot file {file}", hint=f"try {file.stem}.kibitz")
     check_line(spot, line, action)
+    _check_port(port, serve=serve)
     if hands is not None:
         Range(hands, source="--hands")
+    if spot.stack and not spot.add_all_in and not any(m.bets or m.donks for street in spot._menus for m in street):
+        message = "this spot has no bet sizes, so both players can only check; add some, as in --bet 33%,75%"
+        warnings.warn(message, KibitzWarning, stacklevel=1)
     settings: dict[str, Any] = {"target": target, "iterations": iterations, "memory": memory, "jobs": jobs}
     with progress_bar() as progress:
         if respond:
@@ -112,6 +121,8 @@ def postflop(
         if save is not None:
             solution.save(save)
             print(f"Saved: {printable(str(save))}", file=sys.stderr)
+        elif saved is not None:
+            print(f"{printable(str(saved))} is unchanged. To keep a result, give --save FILE.", file=sys.stderr)
     finally:  # A full disk must not cost the answer as well.
         status = _show(solution, line, hands, action, json=json, out=out)
     return _serve(solution, port, line) if serve and status != INTERRUPTED else status
@@ -133,9 +144,16 @@ def view(
     from kibitz.poker.postflop import PostflopSolution
 
     out = destination(out, json=json)
+    _check_port(port, serve=serve)
     solution, words = PostflopSolution.load(file, memory=memory), " ".join(line) if line else None
     status = _show(solution, words, hands, action, json=json, out=out)
     return _serve(solution, port, words) if serve else status
+
+
+def _check_port(port: int, *, serve: bool) -> None:
+    require_range("port", port, 0, 65535)
+    if port and not serve:
+        raise KibitzError("--port is for the viewer", hint="add --serve")
 
 
 def _nested(flags: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -157,7 +175,7 @@ def _nested(flags: list[tuple[str, Any]]) -> dict[str, Any]:
             raise KibitzError(f"there is no flag --{flag}", hint=hint or "see kibitz poker postflop --help")
         if rest in table:
             raise KibitzError(f"--{flag} is given twice")
-        table[rest] = value
+        table[rest] = pasted_or_saved(value) if rest == "range" else value
     return tables
 
 
@@ -208,10 +226,7 @@ def _show(
 
 
 def _serve(solution: PostflopSolution, port: int, line: str | None) -> int:
-    from kibitz.reports._postflop_server import ViewerServer
+    from kibitz import reports
 
-    with ViewerServer(solution, port) as server, suppress(KeyboardInterrupt):
-        place = f"#{solution.node(line).line.replace(' ', '-')}" if line else ""
-        print(f"Viewer: {server.url}{place} (Ctrl-C stops it)", file=sys.stderr, flush=True)
-        server.serve_forever()
+    reports.serve(solution, line=line or "", port=port)
     return 0

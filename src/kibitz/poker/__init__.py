@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from kibitz._core.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from kibitz.poker._bluff import BetSize, BluffChart, Exploit, bluff_chart
+    from kibitz.poker._bluff import BluffChart, bluff_chart
     from kibitz.poker._cards import HAND_NAMES, parse_cards
     from kibitz.poker._equity import Equity, equity
     from kibitz.poker._jam_or_fold import JamOrFoldChart, jam_or_fold_chart
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 else:
     __getattr__, __dir__ = lazy_names(
         __name__,
-        _bluff=["BetSize", "BluffChart", "Exploit", "bluff_chart"],
+        _bluff=["BluffChart", "bluff_chart"],
         _cards=["HAND_NAMES", "parse_cards"],
         _equity=["Equity", "equity"],
         _jam_or_fold=["JamOrFoldChart", "jam_or_fold_chart"],
@@ -32,10 +32,8 @@ else:
 
 __all__ = [
     "HAND_NAMES",
-    "BetSize",
     "BluffChart",
     "Equity",
-    "Exploit",
     "JamOrFoldChart",
     "PreflopSolution",
     "PreflopTable",

@@ -131,7 +131,7 @@ def equity(
         if not sums.any():
             _deals(weights, players, _QUICK[0])  # It names the ranges at fault, if they are narrow enough.
             message = "no deal was found that gives every player a hand: the ranges need the same cards"
-            raise KibitzError(message, players[-1].place, "widen a range")
+            raise KibitzError(message, players[-1]._place, "widen a range")
         estimates = tuple(_estimate(row, samples) for row in sums.tolist())
     else:
         sums = tallies.sum(axis=2)
@@ -166,7 +166,7 @@ def _table_cards(board: str, dead: str, players: int) -> tuple[Sequence[int], Se
 
 def _live_weights(hands: Range, number: int, shown: Sequence[int], gone: Sequence[int]) -> Floats:
     if not hands.combos:
-        raise KibitzError(f"range {number} is empty", hands.place, "for any two cards, write random")
+        raise KibitzError(f"range {number} is empty", hands._place, "for any two cards, write random")
     weights = hands.without([*shown, *gone]).weights
     if not weights.any():
         needed = int(np.bitwise_or.reduce(COMBO_MASKS[hands.weights > 0]))
@@ -175,7 +175,7 @@ def _live_weights(hands: Range, number: int, shown: Sequence[int], gone: Sequenc
             for cards, where in ((shown, "on the board"), (gone, "dead"))
             if (names := [card_name(card) for card in cards if CARD_MASKS[card] & needed])
         ]
-        raise KibitzError(f"range {number} has no hand left: {', and '.join(causes)}", hands.place)
+        raise KibitzError(f"range {number} has no hand left: {', and '.join(causes)}", hands._place)
     return weights
 
 
@@ -193,7 +193,7 @@ def _remove_certain_cards(weights: Floats, players: Sequence[Range]) -> None:
                 shared = certain & int(np.bitwise_or.reduce(COMBO_MASKS[weights[other] > 0]))
                 names = listed(card_name(card) for card in range(51, -1, -1) if CARD_MASKS[card] & shared)
                 message = f"range {other + 1} has no hand left: range {holder + 1} holds {names}"
-                raise KibitzError(message, players[other].place)
+                raise KibitzError(message, players[other]._place)
             weights[other, clashes] = 0
 
 
@@ -209,7 +209,7 @@ def _deals(weights: Floats, players: Sequence[Range], limit: int) -> NDArray[np.
         if not len(earlier):
             others = listed(str(other + 1) for other in sorted(order[:done]))
             message = f"range {player + 1} has no hand left beside range{'s' * (done > 1)} {others}"
-            raise KibitzError(f"{message}: they need the same cards", players[player].place)
+            raise KibitzError(f"{message}: they need the same cards", players[player]._place)
         deals, used = deals[earlier], used[earlier] | COMBO_MASKS[combos[later]]
         deals[:, player] = combos[later]
     return deals
@@ -225,7 +225,7 @@ def _count(
             return _before_the_flop(weights, dead, workers)
     certain = sum(map(_certain_cards, weights))
     deck, to_come = CARD_MASKS[CARD_MASKS & (board | dead | certain) == 0], 5 - board.bit_count()
-    group, deals = symmetries(weights, board, dead), None
+    group, deals = symmetries([board, dead], [weights]), None
     if len(weights) > 2:
         most_deals, most_comparisons = _BEARABLE if insist else _QUICK
         deals = _deals(weights, players, most_deals)
@@ -247,7 +247,7 @@ def _remove_unmet_hands(weights: Floats, players: Sequence[Range]) -> None:
         holding = np.bincount(COMBO_CARDS[held[other]].ravel(), minlength=52)
         weights[player, holding[COMBO_CARDS].sum(axis=1) - held[other] == held[other].sum()] = 0
         if not weights[player].any():
-            raise KibitzError("range 2 has no hand left beside range 1: they need the same cards", players[1].place)
+            raise KibitzError("range 2 has no hand left beside range 1: they need the same cards", players[1]._place)
 
 
 def _before_the_flop(weights: Floats, dead: int, workers: Workers) -> Floats:

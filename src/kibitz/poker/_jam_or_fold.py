@@ -82,12 +82,12 @@ def jam_or_fold_chart(
 
     The step is 0.1 by default, or 1 for a span of over 50.
     """
-    rules = PreflopRules.jam_or_fold(blinds, ante, low).with_stack(high)
+    rules = PreflopRules._jam_or_fold(blinds, ante, low)._with_stack(high)
     stacks = _stacks(min(low, high), max(low, high), step)
     table = preflop_table(jobs=jobs, progress=progress)
     values, exploitability, played, found = [], 0.0, [], None
     for done, stack in enumerate(stacks, 1):
-        game = PreflopGame(rules.with_stack(stack), table)
+        game = PreflopGame(rules._with_stack(stack), table)
         found = game.solve(near=found)
         values.append(game.value(found))
         exploitability = max(exploitability, game.exploitability(found))

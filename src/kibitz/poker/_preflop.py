@@ -48,7 +48,7 @@ class PreflopSolution(Result):
 
     def range(self, chart: str, *actions: str) -> Range:
         """The hands that take any of ``actions``: ``fold``, ``call``, ``raise``, or plans such as ``CR1``."""
-        charts = {name: plans for name, plans in self.rules.plans().items() if plans}
+        charts = {name: plans for name, plans in self.rules._plans().items() if plans}
         if chart not in charts:
             raise KibitzError(f"this game has no chart {chart!r}", hint=f"its charts are {listed(charts)}")
         known = [*ACTIONS, *(plan.name for plan in charts[chart])]
@@ -97,7 +97,7 @@ def solve_preflop(
     A raise is the big blind unless ``raise_size`` is given, and ``cap`` counts both players' raises. With
     ``call_closes``, the big blind may not raise the small blind's call.
     """
-    return _solve(PreflopRules.limit(blinds, ante, raise_size, cap, call_closes), jobs, progress)
+    return _solve(PreflopRules._limit(blinds, ante, raise_size, cap, call_closes), jobs, progress)
 
 
 def solve_jam_or_fold(
@@ -112,7 +112,7 @@ def solve_jam_or_fold(
 
     ``stack`` is in big blinds, before posting. ``ante`` is in the same unit as ``blinds``.
     """
-    return _solve(PreflopRules.jam_or_fold(blinds, ante, stack), jobs, progress)
+    return _solve(PreflopRules._jam_or_fold(blinds, ante, stack), jobs, progress)
 
 
 def _solve(rules: PreflopRules, jobs: int | None, progress: Progress) -> PreflopSolution:
@@ -122,7 +122,7 @@ def _solve(rules: PreflopRules, jobs: int | None, progress: Progress) -> Preflop
 
 def _solution(rules: PreflopRules, game: PreflopGame, found: Strategies) -> PreflopSolution:
     small, big = found
-    plans, unit = rules.plans(), rules.blinds[1]
+    plans, unit = rules._plans(), rules.blinds[1]
     called = np.array([plan.action == "call" for plan in plans["small_blind"]])
     earned = game.values(1, small * (called | game.opens)[:, None])  # The small blind's folds reach no chart.
     places = {

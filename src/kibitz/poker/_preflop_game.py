@@ -36,10 +36,10 @@ class PreflopGame:
     def __init__(self, rules: PreflopRules, table: PreflopTable) -> None:
         self.chance = table.deals / table.deals.sum()
         self._edge = (table.wins - table.wins.T) / (BOARDS * table.deals.sum())
-        small, after_call, after_raise = rules.plans().values()
+        small, after_call, after_raise = rules._plans().values()
         after_call = after_call or [Plan()]  # A big blind with no say has one plan.
         self.opens = np.array([plan.action == "raise" for plan in small])
-        outcomes = np.array([[rules.outcome(one, other) for other in after_call + after_raise] for one in small])
+        outcomes = np.array([[rules._outcome(one, other) for other in after_call + after_raise] for one in small])
         meets = self.opens[:, None] == (np.arange(outcomes.shape[1]) >= len(after_call))
         self._stakes, self._folds = outcomes.transpose(2, 0, 1) * meets / rules.blinds[1]
         edges = sorted({0, len(after_call), len(after_call) + len(after_raise)})

@@ -49,7 +49,7 @@ class PreflopRules:
     """In jam or fold, what each player has before posting. All amounts are then in big blinds."""
 
     @classmethod
-    def limit(
+    def _limit(
         cls, blinds: Sequence[float], ante: float, raise_size: float | None, cap: int, call_closes: bool
     ) -> PreflopRules:
         small, big = _checked(blinds, ante)
@@ -63,16 +63,16 @@ class PreflopRules:
         return cls((small, big), float(ante), float(size), int(cap), call_closes, None)
 
     @classmethod
-    def jam_or_fold(cls, blinds: Sequence[float], ante: float, stack: float) -> PreflopRules:
+    def _jam_or_fold(cls, blinds: Sequence[float], ante: float, stack: float) -> PreflopRules:
         small, big = _checked(blinds, ante)
-        return cls((small / big, 1.0), ante / big, 0.0, 1, False, None).with_stack(stack)
+        return cls((small / big, 1.0), ante / big, 0.0, 1, False, None)._with_stack(stack)
 
-    def with_stack(self, stack: float) -> PreflopRules:
+    def _with_stack(self, stack: float) -> PreflopRules:
         if not 0 < stack <= MAX_BIG_BLINDS:
             raise KibitzError(f"a stack must be above 0 and at most {MAX_BIG_BLINDS:,} big blinds, not {stack:g}")
         return replace(self, stack=float(stack), raise_size=max(0.0, stack - 1 - self.ante))
 
-    def plans(self) -> dict[str, list[Plan]]:
+    def _plans(self) -> dict[str, list[Plan]]:
         """Each chart's plans. Calling comes before folding later, and few raises before many."""
         fold = Plan(folds=True)
         limps = [] if self.stack is not None else [Plan(limps=True)]
@@ -93,7 +93,7 @@ class PreflopRules:
             for folds in ((False, True) if last < self.cap else (False,))
         ]
 
-    def outcome(self, small: Plan, big: Plan) -> tuple[float, float]:
+    def _outcome(self, small: Plan, big: Plan) -> tuple[float, float]:
         """What each player stakes on a showdown, and what the small blind gains by a fold. One of the two is 0."""
         if small == Plan(folds=True):
             return 0.0, -self._staked(self.blinds[0])

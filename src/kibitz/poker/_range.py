@@ -37,13 +37,13 @@ class Range(Result):
 
     weights: NDArray[np.float64]
     """Read-only, one for each combination."""
-    place: Place | None
+    _place: Place | None
     """Where the text came from, for errors about the range as a whole."""
 
     def __init__(self, hands: str | Range | ArrayLike, *, source: str = "range") -> None:
         place = None
         if isinstance(hands, Range):
-            weights, place = hands.weights, hands.place
+            weights, place = hands.weights, hands._place
         elif isinstance(hands, str):
             text = clean_text(hands)
             weights = read_range(text, source)
@@ -52,7 +52,7 @@ class Range(Result):
             weights = _checked(hands)
         weights.flags.writeable = False
         object.__setattr__(self, "weights", weights)
-        object.__setattr__(self, "place", place)
+        object.__setattr__(self, "_place", place)
 
     @classmethod
     def load(cls, path: StrPath) -> Range:

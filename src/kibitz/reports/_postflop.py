@@ -34,6 +34,12 @@ def _accuracy(solution: PostflopSolution) -> str:
 def _notices(solution: PostflopSolution) -> Iterator[Paragraph]:
     if solution.interrupted:
         yield Paragraph("Interrupted: this is the strategy reached so far.", warning=True)
+    for lock in solution.spot._locks:
+        if lock.hands is None and sum(share > 0 for _, share in lock.strategy) > 1:
+            yield Paragraph(
+                f"The lock {f'after {lock.line}' if lock.line else 'at the start'} gives every hand the same mix, the "
+                "strongest too. For a player who folds or bets by strength, give the lock its hands."
+            )
     if exploit := solution.exploit:
         ev, gain, usual, unadjusted = (
             nodes.chips(amount, solution.spot.pot)
@@ -41,7 +47,8 @@ def _notices(solution: PostflopSolution) -> Iterator[Paragraph]:
         )
         yield Paragraph(
             f"The best response of {exploit.player.upper()} to the locks wins {ev} chips, a gain of {gain} on the "
-            f"equilibrium's {usual}. Playing the equilibrium against them would win {unadjusted}."
+            f"equilibrium's {usual}. Playing the equilibrium against them would win {unadjusted}. A best response "
+            "does not defend itself, so the exploitability above may be high."
         )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import socketserver
 import sys
+from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from typing import Any
@@ -26,6 +27,22 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+
+
+def serve(solution: PostflopSolution, *, line: str = "", port: int = 0) -> None:
+    """Serve a postflop solution's viewer, with every line, to this machine until Ctrl-C.
+
+    Its address, which opens at ``line``, is printed on standard error. Port 0 takes a free one.
+    """
+    if not isinstance(solution, PostflopSolution):
+        raise KibitzError(
+            f"only a postflop solution can be served, not a {type(solution).__name__}",
+            hint="for a saved one, use PostflopSolution.load; for any other result, reports.write",
+        )
+    place = f"#{solution.node(line).line.replace(' ', '-')}" if line else ""
+    with ViewerServer(solution, port) as server, suppress(KeyboardInterrupt):
+        print(f"Viewer: {server.url}{place} (Ctrl-C stops it)", file=sys.stderr, flush=True)
+        server.serve_forever()
 
 
 class ViewerServer(socketserver.ThreadingTCPServer):

@@ -66,6 +66,21 @@ def test_locks_and_the_best_response(kibitz):
     assert "wins 120.0 chips, a gain of 30.0" in shown
 
 
+def test_a_range_may_come_from_a_file(kibitz):
+    Path("ip.TXT").write_bytes(b"\xef\xbb\xbf[50]QQ[/50]\r\n")
+    assert kibitz(*SHOVE[:-4], "--ip", "ip.TXT", "--bet", "a", "--json").json["spot"]["ip"]["range"] == "QQ:0.5"
+    Path("ip.TXT").write_text("QQ\nKJz", "utf-8")
+    assert "ip.TXT:2:1" in kibitz(*SHOVE[:-4], "--ip", "ip.TXT").err
+
+
+def test_likely_misunderstandings_are_pointed_out(kibitz):
+    assert "no bet sizes" in kibitz(*SHOVE[:-2]).err
+    assert "no bet sizes" not in kibitz(*SHOVE, "--save", "s.kibitz").err
+    assert "s.kibitz is unchanged" in kibitz(*SHOVE[:2], "s.kibitz", "--target", 0.1).err
+    assert "every hand the same mix" in kibitz(*SHOVE, "--lock", ": x=50% a=50%").out
+    assert "same mix" not in kibitz(*SHOVE, "--lock", ": x=50% a=50%: JTs").out
+
+
 def test_a_line_that_is_never_played_has_no_ev(kibitz):
     node = kibitz(*SHOVE, "--lock", ": x", "--line", "a", "--json").json
     assert (node["reached"], node["ev"], node["hands"]["QsQh"]["equity"]) == (0, None, None)
@@ -100,6 +115,8 @@ def test_an_interrupt_prints_and_saves(kibitz, monkeypatch, ctrl_c):
         ([*SHOVE, "--lock", "c"], "LINE: STRATEGY"),
         ([*SHOVE, "--line", "b7"], "choose x or b100"),
         ([*SHOVE, "--hands", "KK"], "holds none of KK"),
+        ([*SHOVE, "--port", 8000], "add --serve"),
+        ([*SHOVE, "--serve", "--port", 70000], "port must be"),
         ([*SHOVE, "--save", "."], "it is a folder"),
         ([*SHOVE[:2], EXAMPLES / "turn.toml", "--save", EXAMPLES / "turn.toml", "--bits", 1], "would overwrite"),
         (["poker", "view", EXAMPLES / "turn.toml"], "turn.toml is not a solution"),

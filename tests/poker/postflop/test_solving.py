@@ -7,13 +7,14 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from scipy import sparse
 
 from kibitz import KibitzError
 from kibitz._core.errors import KibitzWarning
 from kibitz.poker.postflop import Spot, solve
 from kibitz.poker.postflop._tree import Kind
-from kibitz.solve._sequence_form import SequenceForm, Sequences, equilibrium
+from kibitz.solve import ExtensiveForm, InformationSet
+from kibitz.solve import solve as solve_exactly
+from kibitz.solve._games import CHANCE
 from tests.poker.postflop.reference import SPOTS, Reference
 
 SHOVE = {"board": "Kd8c5h3s2c", "pot": 100, "stack": 100, "oop": {"range": "AA,JTs", "bet": "a"}, "ip": "QQ"}
@@ -73,30 +74,24 @@ def test_nuts_or_air_gives_zolotows_chart(size, bluffs, defence, share):
     assert solution.ev[0] / 120 == pytest.approx(share, abs=1e-4)
 
 
-def linear_program(spot):
-    """A river's sequence form, with an information set for each decision and hand."""
+def game_tree(spot):
+    """A river as the exact solver takes it: a deal of both hands, then the betting, in fractions."""
     plain = Reference(spot, 0)
-    deals = np.outer(*plain.weights) * plain.apart
-    sets, cells = ([], []), []
-
-    def visit(node, last):
-        state = node.state
-        if state.kind is not Kind.DECISION:
-            won = float(state.player == 0) if state.kind is Kind.FOLD else plain.share
-            chips = won * (spot.pot + state.put_in(0) + state.put_in(1)) - state.put_in(0)
-            cells.append([x.ravel() for x in (chips * deals / deals.sum(), *np.meshgrid(*last, indexing="ij"))])
-            return
-        mine, count = sets[state.player], len(node.children)
-        firsts = 1 + sum(actions for _, actions in mine) + count * np.arange(len(last[state.player]))
-        mine += [(parent, count) for parent in last[state.player]]
-        for action, child in enumerate(node.children):
-            visit(child, (last[0], firsts + action) if state.player else (firsts + action, last[1]))
-
-    visit(plain.root, [np.zeros(len(combos), int) for combos in plain.combos])
-    players = tuple(Sequences.of(*zip(*mine, strict=True)) for mine in sets)
-    payoffs, rows, columns = np.concatenate(cells, axis=1)
-    matrix = sparse.csr_array((payoffs, (rows.astype(int), columns.astype(int))), shape=tuple(map(len, players)))
-    return SequenceForm(players, matrix)
+    first, second = ([Fraction(str(weight)) for weight in weights] for weights in plain.weights)
+    deals = {(i, j): first[i] * second[j] for i, j in np.argwhere(plain.apart).tolist()}
+    chances = tuple(weight / sum(deals.values()) for weight in deals.values())
+    nodes, sets = [InformationSet(CHANCE, "deal", tuple(map(str, deals)), chances)], {}
+    for deal in deals:
+        for node in plain.root.walk():
+            state = node.state
+            if state.kind is Kind.DECISION:
+                fresh = InformationSet(state.player, str(len(sets)), tuple(node.actions))
+                nodes.append(sets.setdefault((node, deal[state.player]), fresh))
+            else:
+                won = float(state.player == 0) if state.kind is Kind.FOLD else plain.share[deal]
+                chips = Fraction(won * (spot.pot + state.put_in(0) + state.put_in(1)) - state.put_in(0))
+                nodes.append((chips, Fraction(spot.pot) - chips))
+    return ExtensiveForm("river", ("oop", "ip"), tuple(nodes))
 
 
 @pytest.mark.parametrize(
@@ -106,9 +101,11 @@ def linear_program(spot):
         ("JdJc7s4h7d", "QQ,AKs,T9s:0.7,KJs", "TT,AQs,87s,65s:0.5"),
     ],
 )
-def test_small_rivers_agree_with_the_linear_program(board, oop, ip):
+def test_small_rivers_agree_with_the_exact_solver(board, oop, ip):
     spot = Spot(board=board, pot=100, stack=300, oop=oop, ip=ip, bet="50%,a", raise_="a")
-    value, solution = equilibrium(linear_program(spot)).value, solve(spot, target=0.002)
+    exact, solution = solve_exactly(game_tree(spot), exact=True), solve(spot, target=0.002)
+    assert (type(exact.value), exact.exploitability) == (Fraction, 0)
+    value = float(exact.value)
     assert 100 - solution.best_response_ev[1] - 1e-4 <= value <= solution.best_response_ev[0] + 1e-4
     assert solution.ev[0] == pytest.approx(value, abs=0.004)
 

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import threading
 from pathlib import Path
 
@@ -121,3 +122,14 @@ def test_the_server_gives_its_solution_to_its_own_name_only(server):
     assert "not one of the actions" in json.loads(get(server, "/node?line=b7")[1])["error"]
     with pytest.raises(KibitzError, match=f"cannot listen on port {port}"):
         ViewerServer(server.solution, port)
+
+
+def test_serve_names_its_address_and_ends_on_ctrl_c(turn, monkeypatch, capsys):
+    def interrupt(server):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(ViewerServer, "serve_forever", interrupt)
+    reports.serve(turn, line="check b50%")
+    assert re.fullmatch(r"Viewer: http://127\.0\.0\.1:\d+/#x-b50 .*\n", capsys.readouterr().err)
+    with pytest.raises(KibitzError, match=r"only a postflop solution"):
+        reports.serve("turn.kibitz")

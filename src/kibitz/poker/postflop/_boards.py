@@ -12,9 +12,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import permutations
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +21,10 @@ from numpy.typing import NDArray
 from kibitz._core.jit import kernel
 from kibitz.poker._cards import CARD_MASKS, COMBO_CARDS, COMBO_MASKS, COMBOS, mask_of
 from kibitz.poker._strength import fill_strengths
+from kibitz.poker._suit_symmetry import CARD_IMAGES, COMBO_IMAGES
 from kibitz.poker.postflop._simd import LANES, ahead, scalars
 
 Integers = NDArray[np.int64]
-
-CARD_IMAGES = (np.arange(52) & ~3) + np.array(list(permutations(range(4))))[:, np.arange(52) & 3]
-"""Where each of the 24 permutations of suits takes each card. The first is the identity."""
-_HIGH, _LOW = (pick(*(CARD_IMAGES[:, cards] for cards in COMBO_CARDS.T)) for pick in (np.maximum, np.minimum))
-COMBO_IMAGES = _HIGH * (_HIGH - 1) // 2 + _LOW
 
 _PAIRS = np.full((53, 53), COMBOS)
 """The combination of two cards, or COMBOS where they are the same or one is 52, which stands for no card."""
@@ -66,7 +61,7 @@ class Boards:
     hands: Integers
     """By board and player, how many hands are stored, before padding."""
 
-    @property
+    @cached_property
     def blocks(self) -> Integers:
         return -(-self.hands // LANES)
 
@@ -79,16 +74,6 @@ class Boards:
             card_names, combo_names = CARD_IMAGES[chosen, card_names], COMBO_IMAGES[chosen, combo_names]
             board = int(np.flatnonzero((self.parent == board) & (self.card == card_names[card]))[0])
         return board, COMBO_IMAGES[self.groups[self.group[board]]].max(axis=0)[combo_names]
-
-
-def symmetries(board: Sequence[int], fixed: Iterable[int], unchanged: Iterable[NDArray[Any]]) -> Integers:
-    """The permutations that keep the board as a set, each ``fixed`` card, and arrays whose last axis is COMBOS."""
-    cards = list(fixed)
-    kept = CARD_MASKS[CARD_IMAGES[:, list(board)]].sum(axis=1) == mask_of(board)
-    group = np.flatnonzero(kept & (CARD_IMAGES[:, cards] == cards).all(axis=1))
-    for array in unchanged if len(group) > 1 else ():
-        group = group[[np.array_equal(array.take(COMBO_IMAGES[member], axis=-1), array) for member in group]]
-    return group
 
 
 def list_boards(board: Sequence[int], held: NDArray[np.bool_], group: Integers) -> Boards:
@@ -121,13 +106,15 @@ def list_boards(board: Sequence[int], held: NDArray[np.bool_], group: Integers) 
     parent, card, depth, copies, end, mask, number = np.array(rows, np.int64).T.copy()
     members = [np.array(kept) for kept in groups]
     hands = np.zeros((len(rows), 2), np.int64)
-    for index, kept in enumerate(members):
-        chosen = number == index
-        last, before = card[chosen], np.where(depth[chosen] > 1, card[parent[chosen]], 52)
-        for player, stored in enumerate(held & (COMBO_IMAGES[kept].max(axis=0) == np.arange(COMBOS))):
-            pairs = np.append(stored, False)[_PAIRS]
-            holding = pairs.sum(axis=1)
-            hands[chosen, player] = stored.sum() - holding[last] - holding[before] + pairs[last, before]
+    for index, kept in enumerate(groups):
+        stored = held & _classes(kept).stands
+        hands[number == index] = stored.sum(axis=1)
+        if len(chosen := np.flatnonzero((number == index) & (depth > 0))):
+            last, before = card[chosen], np.where(depth[chosen] > 1, card[parent[chosen]], 52)
+            for player in (0, 1):
+                pairs = np.append(stored[player], False)[_PAIRS]
+                holding = pairs.sum(axis=1)
+                hands[chosen, player] -= holding[last] + holding[before] - pairs[last, before]
     return Boards(parent, card, depth, copies, end, mask, number, members, held, hands)
 
 
@@ -153,13 +140,24 @@ class Hands:
         return self.links[self.start[board, player] + link * size :][:size]
 
 
+class _Classes(NamedTuple):
+    """What one group makes of the combinations and the cards."""
+
+    facts: Integers
+    """For each combination: its class, those of its cards, and its class's size."""
+    stands: NDArray[np.bool_]
+    """Whether a combination is the one that stands for its class."""
+    shares: NDArray[np.float32]
+    """For each card, one over the size of its class."""
+
+
 @cache
-def _classes(group: tuple[int, ...]) -> tuple[Integers, NDArray[np.float64]]:
-    """For each combination: its class, those of its cards, and its class's size. For each card, 1 / its class's."""
+def _classes(group: tuple[int, ...]) -> _Classes:
     images, cards = COMBO_IMAGES[list(group)], CARD_IMAGES[list(group)]
     sizes = len(group) // (images == images[0]).sum(axis=0)
     facts = np.column_stack([images.max(axis=0), cards.max(axis=0)[COMBO_CARDS], sizes])
-    return facts, (cards == cards[0]).sum(axis=0) / len(group)
+    shares = (cards == cards[0]).sum(axis=0) / len(group)
+    return _Classes(np.ascontiguousarray(facts), facts[:, 0] == images[0], shares.astype(np.float32))
 
 
 def list_hands(boards: Boards, river: int) -> Hands:
@@ -171,10 +169,8 @@ def list_hands(boards: Boards, river: int) -> Hands:
     room = 2 * boards.hands.sum(axis=1) + 2
     cuts, first_cut, levels = np.zeros(room.sum(), np.uint16), room.cumsum() - room, np.zeros(len(room), np.int64)
     combos = np.flatnonzero(boards.held.any(axis=0))
-    facts = np.zeros((len(boards.groups), COMBOS, 4), np.int64)
-    shares = np.zeros((len(boards.groups), 52), np.float32)
-    for number, group in enumerate(boards.groups):
-        facts[number], shares[number] = _classes(tuple(group.tolist()))
+    classes = [_classes(tuple(group.tolist())) for group in boards.groups]
+    facts, shares = np.array([each.facts for each in classes]), np.array([each.shares for each in classes])
     width, masks = LANES * int(blocks.max()), COMBO_MASKS[combos]
     columns = boards.mask, boards.depth, boards.group, first_cut, start, LANES * blocks, boards.group[boards.parent]
     table = np.column_stack(columns)

@@ -9,9 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from kibitz._core.errors import KibitzError
-from kibitz.poker._cards import COMBO_CARDS, COMBOS
+from kibitz.poker._cards import COMBO_CARDS, COMBOS, mask_of
+from kibitz.poker._suit_symmetry import symmetries
 from kibitz.poker.postflop import _locks
-from kibitz.poker.postflop._boards import COMBO, list_boards, list_hands, symmetries
+from kibitz.poker.postflop._boards import COMBO, list_boards, list_hands
 from kibitz.poker.postflop._engine import Engine, Floats, Runner, Tables
 from kibitz.poker.postflop._kernels import FOLLOW
 from kibitz.poker.postflop._lines import ANY_CARD, find_action, read_line
@@ -53,7 +54,7 @@ class Game:
         self.dtype = np.float32 if bits == 32 else np.uint16
         # Each range adds up to about 1. A power of two keeps sums of whole combinations exact in float32.
         self.weights = np.array([np.ldexp(hands.weights, -math.frexp(hands.combos)[1]) for hands in spot.ranges])
-        held, group = self.weights > 0, symmetries(spot.board, [], [self.weights])
+        held, group = self.weights > 0, symmetries([mask_of(spot.board)], [self.weights])
         boards = list_boards(spot.board, held, group)
 
         def require_room(actions: Floats, slack: float = 1.0) -> None:
@@ -76,7 +77,8 @@ class Game:
         self.pins = [_locks.resolve(spot, root, lock) for lock in spot._locks]
         if self.pins:
             cards = {card for pin in self.pins for card in pin.cards} - {ANY_CARD}
-            group = symmetries(spot.board, cards, [self.weights, *(pin.hands for pin in self.pins)])
+            masks = [mask_of(spot.board), *(mask_of([card]) for card in cards)]
+            group = symmetries(masks, [self.weights, *(pin.hands for pin in self.pins)])
             boards = list_boards(spot.board, held, group)
         require_room(count_actions(root))
         self.engine = Engine(spot, root, boards, list_hands(boards, 5 - len(spot.board)))

@@ -61,4 +61,5 @@ def apply(pins: list[Pin], engine: Engine, tables: Tables | None) -> None:
             for table in () if tables is None else (tables.regrets, tables.averages):
                 row = packed(pin.frequencies, table.dtype)[:, None]
                 np.copyto(engine.entries(table, board, pin.node), row, where=mask.reshape(-1, 1, LANES))
-    engine.pin(masks)
+    if masks:
+        engine.pin(masks)

@@ -12,8 +12,8 @@ from kibitz.playtest import match
 
 # Flat Monte Carlo's budget is for each option, and an unforced decision has about 4.4 in either game.
 DUELS = (
-    ("Inference against the forgetful player", "mc+infer:30", "mc:30", 8000),
-    ("Tree search against flat Monte Carlo", "ismcts:1500", "mc:350", 700),
+    ("Inference against the forgetful player", "mc+infer:30", "mc:30", 12_000),
+    ("Tree search against flat Monte Carlo", "ismcts:1500", "mc:350", 1000),
 )
 
 

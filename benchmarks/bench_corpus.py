@@ -10,8 +10,8 @@ each file it parses the rules, warms up, and then plays random games on one thre
 its scores or to 500 decisions. It prints one line of JSON for each: ``file``, the name without its folder, and
 ``decisions_per_second``, from the timed games alone.
 
-The ratios are of decisions a second, since a mended bug changes the length of a few games. Ours is ``simulate`` on one
-thread with the same cap, statistics included. A compile runs from the rule file to its first decision.
+The ratios are of decisions a second, since a mended bug changes the length of a few games. Ours are whole games on one
+thread with the same cap, in the loop that ``simulate`` uses. A compile runs from the rule file to its first decision.
 """
 
 from __future__ import annotations
@@ -30,10 +30,10 @@ from unittest import mock
 from benchmarks.conformance import rule_files
 from benchmarks.harness import Row
 from kibitz import Game, KibitzError
-from kibitz.playtest import simulate
+from kibitz.agents._random_play import random_games
 
 GAMES, PEER = "KIBITZ_PEER_GAMES", "KIBITZ_PEER_CARDSTOCK"
-PEER_SECONDS, OUR_SECONDS, MAX_DECISIONS = 0.6, 0.1, 500
+PEER_SECONDS, OUR_SECONDS, MAX_DECISIONS, BATCH = 0.6, 0.1, 500, 4096
 
 
 def compiled(path: Path) -> tuple[Game, float]:
@@ -45,15 +45,12 @@ def compiled(path: Path) -> tuple[Game, float]:
 
 
 def decisions_per_second(game: Game) -> float:
-    games = 256
-    while True:
-        start = time.perf_counter()
-        run = simulate(game, games, seed=1, max_decisions=MAX_DECISIONS, jobs=1)
-        seconds = time.perf_counter() - start
-        if seconds >= OUR_SECONDS:
-            finished = run.decisions.n * run.decisions.mean if run.decisions.n else 0
-            return (finished + run.unfinished * MAX_DECISIONS) / seconds
-        games *= min(max(round(OUR_SECONDS / seconds) + 1, 2), 16)
+    random_games(game, 0, range(BATCH // 8), MAX_DECISIONS)
+    played, decisions, start = 0, 0.0, time.perf_counter()
+    while (seconds := time.perf_counter() - start) < OUR_SECONDS:
+        decisions += random_games(game, 1, range(played, played + BATCH), MAX_DECISIONS).decisions.sum()
+        played += BATCH
+    return decisions / seconds
 
 
 def peer_rates(paths: list[Path]) -> dict[str, float]:
@@ -67,7 +64,7 @@ def measure() -> Iterator[Row]:
     if not folders:
         yield Row("Public games: compile times and speed beside CardStock", None, "", detail=f"set {GAMES}")
         return
-    simulate("kuhn", 10, seed=1, jobs=1)  # Loads LLVM and the kernel.
+    decisions_per_second(Game.load("kuhn"))  # Loads LLVM and the kernel.
     seconds, rates, refused = {}, {}, []
     for path in (path for folder in folders for path in rule_files(folder)):
         try:

@@ -37,8 +37,8 @@ CAUSES = {
     "GoFish4.rcy": _ONE_CARD,
     "Poker5.rcy": _BACKWARDS,
     "Spades4.rcy": _BACKWARDS,
-    "CrazyEights.gdl": "ill-typed draft",
-    "GoFish.gdl": "ill-typed draft",
+    "CrazyEights.gdl": "a draft with errors",
+    "GoFish.gdl": "a draft with errors",
     "StealingBundles5.gdl": "deals more cards than it has",
 }
 

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
-import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.text import printable
 from kibitz._core.version import __version__
 from kibitz.cli import _authoring, _holdem, _playing, _playtesting, _postflop, _solving
 from kibitz.cli._console import BAD_INPUT, INTERRUPTED, notices
+from kibitz.cli._encoding import spell_what_cannot_be_encoded
+
+# The order of --help. Within a heading it is the order of use.
+_AUDIENCES = {
+    "Design a card game": ("games", "check", "replay", "play", "simulate", "playtest", "compare", "match"),
+    "Solve a small game": ("solve", "read"),
+    "Study poker": ("poker",),
+    "About": ("--help", "--version"),
+}
+_POKER_AUDIENCES = {
+    "In the classroom": ("vnm", "bluff"),
+    "Hold'em": ("range", "equity", "preflop", "postflop", "view"),
+}
 
 
 def build_app() -> App:
@@ -33,14 +45,21 @@ def build_app() -> App:
     _solving.register(app, poker)
     _holdem.register(poker)
     _postflop.register(poker)
+    _arrange(app, _AUDIENCES)
+    _arrange(poker, _POKER_AUDIENCES)
     return app
+
+
+def _arrange(app: App, audiences: Mapping[str, Sequence[str]]) -> None:
+    for rank, (heading, names) in enumerate(audiences.items()):
+        group = Group(heading, sort_key=rank)
+        for place, name in enumerate(names):
+            app[name].group, app[name].sort_key = group, place
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status: 0 done, 2 bad input, 130 interrupted."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # The terminal may lack suit symbols.
+    spell_what_cannot_be_encoded()
     try:
         with notices():
             status = build_app()(arguments, exit_on_error=False, print_error=False)

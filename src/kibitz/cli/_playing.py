@@ -24,7 +24,7 @@ def replay(
     *,
     seed: Annotated[int, Parameter(help="The seed of the run.")],
     game: Annotated[int, Parameter(help="The game's number in the run, from 0.")] = 0,
-    experiment: Annotated[str, Parameter(help="random (as in simulate), one_ai or all_ai.")] = "random",
+    experiment: Annotated[str, Parameter(help="Who played: random (as in simulate), one_ai or all_ai.")] = "random",
     rollouts: flags.Rollouts = None,
     agent: flags.AgentName = None,
     agents: Annotated[
@@ -75,14 +75,15 @@ def play(
     from kibitz import reports
     from kibitz.reports._replay import moves_text, outcome
 
-    out, person = destination(out, json=json), _Terminal(sys.stderr if json else sys.stdout)
-    rules = flags.load_game(game, settings, seats_from)
+    out, rules = destination(out, json=json), flags.load_game(game, settings, seats_from)
+    expected = "rank, from 0 for last to 1 for first," if len(rules.sides) > 1 else "score"
+    person = _Terminal(sys.stderr if json else sys.stdout, expected)
     result = library.play(rules, person.ask, seat=seat - 1, agent=agent or "", seed=seed)
     person.say(moves_text(result.moves[person.heard :]), f"{outcome(result).text} The seed was {result.seed}.")
     if json:
         finish(result, json=True, out=out)
     elif out is not None:
-        reports.write(result, out)
+        person.say(f"Report: {reports.write(result, out)}")
     if result.failure:
         raise result.failure
     return 0
@@ -91,8 +92,8 @@ def play(
 class _Terminal:
     """Asks a person for their moves."""
 
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
+    def __init__(self, stream: TextIO, expected: str) -> None:
+        self._stream, self._expected = stream, expected
         self.heard = 0
 
     def say(self, *paragraphs: str, end: str = "\n") -> None:
@@ -116,7 +117,8 @@ class _Terminal:
             if answer in ("h", "hint", "?"):
                 best, worth = prompt.hint()
                 rows = (f"{row}  ({value:.2f})" for row, value in zip(menu, worth, strict=True))
-                self.say("What the AI expects of each option:", *rows, f"It would play {best.index + 1}: {best.label}")
+                heading = f"The {self._expected} that the AI expects of each option:"
+                self.say(heading, *rows, f"It would play {best.index + 1}: {best.label}")
             elif answer in (str(option.index + 1) for option in prompt.options):
                 return int(answer) - 1
             else:

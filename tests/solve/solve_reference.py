@@ -144,4 +144,4 @@ def eager_tree(program):
             grow(script, [*moves, option])
 
     grow([], [])
-    return ExtensiveForm("eager", ("A", "B"), tuple(nodes), from_rules=True)
+    return ExtensiveForm("eager", ("A", "B"), tuple(nodes), _from_rules=True)

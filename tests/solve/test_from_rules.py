@@ -114,7 +114,7 @@ def test_leduc():
 
 @pytest.mark.parametrize("name", PUBLISHED["vnm"])
 def test_the_vnm_rule_file_agrees_with_the_direct_route(name):
-    solution = solve("vnm", settings=dict(zip("SRMN", name.split(","), strict=True)), ranges=True)
+    solution = solve("vnm", parameters=dict(zip("SRMN", name.split(","), strict=True)), ranges=True)
     direct = solve_vnm(*name.split(",")).solution
     assert str(solution.value) == PUBLISHED["vnm"][name]["value"]
     for ours, theirs in zip(solution.situations, direct.situations, strict=True):

@@ -16,9 +16,12 @@ Objective = Annotated[
     Literal["score", "margin", "win"] | None,
     Parameter(help="What is played for. By default the score, or the margin if a rule file is not constant-sum."),
 ]
+MaxNodes = Annotated[int | None, Parameter(help="The largest tree to build from a rule file. By default 300,000.")]
+Switch = Annotated[bool, Parameter(show_default=False)]
 
 
 def register(app: App, poker: App) -> None:
+    """Add these commands."""
     app.command(solve)
     app.command(read)
     poker.command(vnm)
@@ -31,12 +34,12 @@ def solve(
     *,
     settings: Set = None,
     objective: Objective = None,
-    ranges: bool = False,
-    steps: bool = False,
+    ranges: Switch = False,
+    steps: Switch = False,
     against: Path | None = None,
     exact: Annotated[bool | None, Parameter(negative="--float")] = None,
     export: list[Path] | None = None,
-    max_nodes: int | None = None,
+    max_nodes: MaxNodes = None,
     seats_from: SeatsFrom = None,
     json: Json = False,
     out: Out = None,
@@ -55,8 +58,6 @@ def solve(
         Insist on fractions, or on floats. By default, fractions unless the game is large.
     export
         Write the game to this Gambit .efg or .nfg file before solving it. Repeatable.
-    max_nodes
-        The largest tree to build from a rule file. By default 300,000 nodes.
     """
     from kibitz import solve as solver
 
@@ -87,9 +88,11 @@ def read(
     log: Path | None = None,
     saw: list[str] | None = None,
     hands: int | None = None,
-    any_play: bool = False,
+    any_play: Switch = False,
     settings: Set = None,
     objective: Objective = None,
+    max_nodes: MaxNodes = None,
+    seats_from: SeatsFrom = None,
     json: Json = False,
     out: Out = None,
 ) -> int:
@@ -108,21 +111,23 @@ def read(
     any_play
         Do not assume that the opponent avoids dominated actions.
     """
-    from kibitz.solve import read_opponent
+    from kibitz.solve import load_game, read_opponent
 
     out = destination(out, json=json)
     frequencies = assignments("--saw", saw)
     if len(frequencies) < len(saw or ()):
         raise KibitzError("--saw gives two frequencies for the same play")
     with progress_bar() as progress:
+        loaded = load_game(
+            game, assignments("--set", settings), seats_from=seats_from, max_nodes=max_nodes, progress=progress
+        )
         reading = read_opponent(
-            game,
+            loaded,
             opponent,
             log=log,
             frequencies=frequencies,
             hands=hands,
             sensible=not any_play,
-            settings=assignments("--set", settings),
             objective=objective,
             progress=progress,
         )

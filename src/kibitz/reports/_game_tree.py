@@ -10,7 +10,7 @@ import altair as alt
 
 from kibitz.reports._charts import BLUE, GREY, INK, MUTED, ORANGE, WIDE, data
 from kibitz.reports._document import Block, Figure, Paragraph
-from kibitz.solve._games import CHANCE, ExtensiveForm, InformationSet
+from kibitz.solve._games import CHANCE, ExtensiveForm, InformationSet, parents
 from kibitz.solve._numbers import shown
 from kibitz.solve._solution import Solution
 
@@ -22,7 +22,7 @@ _Rows = list[dict[str, object]]
 
 def tree_drawing(solution: Solution) -> Block:
     tree = solution.game
-    edges = list(tree.edges()) if len(tree.nodes) <= MAX_NODES else []
+    edges = list(parents(tree)) if len(tree.nodes) <= MAX_NODES else []
     depths: list[int] = []
     for parent, _ in edges:
         depths.append(depths[parent] + 1 if depths else 0)

@@ -19,6 +19,7 @@ TERMINAL_ROWS, PAGE_ROWS = 40, 1000
 TERMINAL_COLUMNS, PAGE_COLUMNS = 9, 100
 
 _TERMINAL_SITUATIONS, _ROWS_EACH = 16, 4
+_ONE_DECK = 26  # Two situations for each of 13 ranks: a strategy this short is printed whole.
 _MAX_BARS = 40
 _WORTH = (
     "An action's worth is what its player expects from it against the equilibrium. "
@@ -30,7 +31,8 @@ def summary(solution: Solution) -> Iterator[Line]:
     yield solution.game.title or "Untitled game"
     yield from verdict(solution)
     for player in (0, 1):
-        yield from strategy_blocks(solution, player, _TERMINAL_SITUATIONS)
+        whole = len(solution.situations[player]) <= _ONE_DECK
+        yield from strategy_blocks(solution, player, _ONE_DECK if whole else _TERMINAL_SITUATIONS)
     yield Paragraph(_WORTH)
     if solution.steps:
         yield Paragraph("")

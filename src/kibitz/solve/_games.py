@@ -36,16 +36,16 @@ class InformationSet:
 class ExtensiveForm:
     """A game tree. ``nodes`` is in prefix order: a move is its information set, and an ending is its payoffs.
 
-    In a tree made ``from_rules`` the payoffs are scores, which the players are taken to compare. ``order`` may
-    list the players' information sets as a reader would want them, each after those that lead to it.
+    ``order`` may list the players' information sets as a reader would want them, each after those that lead to it.
     """
 
     title: str
     players: tuple[str, ...]
     nodes: tuple[InformationSet | Payoffs, ...] = field(repr=False)
     comment: str = ""
-    from_rules: bool = False
     order: tuple[InformationSet, ...] = field(default=(), repr=False)
+    # The payoffs are then scores, which the players are taken to compare.
+    _from_rules: bool = field(default=False, repr=False)
 
     def information_sets(self, player: int) -> list[InformationSet]:
         """A player's information sets: in ``order``, or else as they first appear."""
@@ -53,14 +53,6 @@ class ExtensiveForm:
             node for node in self.order or self.nodes if isinstance(node, InformationSet) and node.player == player
         )
         return list(dict.fromkeys(moves))
-
-    def edges(self) -> Iterator[tuple[int, int]]:
-        """For each node in order, its parent's index and the action that leads from there. The root has (-1, -1)."""
-        pending = [(-1, -1)]
-        for index, node in enumerate(self.nodes):
-            yield pending.pop()
-            if isinstance(node, InformationSet):
-                pending += [(index, action) for action in reversed(range(len(node.actions)))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +86,15 @@ def as_tree(game: Game) -> ExtensiveForm:
         nodes += [moves for player, moves in enumerate(sets) if not any(choices[player:])]
         nodes.append(game.payoff(*choices))
     return ExtensiveForm(game.title, game.players, tuple(nodes), game.comment)
+
+
+def parents(tree: ExtensiveForm) -> Iterator[tuple[int, int]]:
+    """For each node in order, its parent's index and the action that leads from there. The root has (-1, -1)."""
+    pending = [(-1, -1)]
+    for index, node in enumerate(tree.nodes):
+        yield pending.pop()
+        if isinstance(node, InformationSet):
+            pending += [(index, action) for action in reversed(range(len(node.actions)))]
 
 
 def require_two_players(game: Game) -> None:

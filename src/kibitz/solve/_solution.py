@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kibitz._core.result import Result
 from kibitz.solve._games import ExtensiveForm, NormalForm, Objective
 from kibitz.solve._numbers import Number, spelt, to_json
+from kibitz.solve._strategies import player_index
 
 if TYPE_CHECKING:
     from kibitz.solve._dominance import Elimination
@@ -77,9 +78,10 @@ class Solution(Result):
     responses: tuple[Response, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = ()
 
-    def strategy(self, player: int) -> dict[str, dict[str, Number]]:
-        """The probability of each action of player 0 or 1, by situation."""
-        return {each.label: {a.name: a.probability for a in each.actions} for each in self.situations[player]}
+    def strategy(self, player: int | str) -> dict[str, dict[str, Number]]:
+        """The probability of each action of player 0 or 1, or of a named player, by situation."""
+        situations = self.situations[player_index(self.game, player)]
+        return {each.label: {a.name: a.probability for a in each.actions} for each in situations}
 
     def _fields(self) -> dict[str, Any]:
         return {

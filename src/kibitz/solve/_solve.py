@@ -23,7 +23,7 @@ from kibitz.solve._response import Response, read_strategies, respond
 from kibitz.solve._sequence_form import Profile, equilibrium
 from kibitz.solve._simplex import TooSlowError
 from kibitz.solve._solution import Action, Situation, Solution, Steps
-from kibitz.solve._sources import Settings, Source, contest
+from kibitz.solve._sources import Parameters, Source, contest
 from kibitz.solve._strategies import Given, behaviour_of, named, player_index
 
 MAX_EXACT_SEQUENCES = 20_000
@@ -34,7 +34,7 @@ MAX_STEPS_CELLS = 5_000
 def solve(
     game: Source,
     *,
-    settings: Settings | None = None,
+    parameters: Parameters | None = None,
     objective: Objective | None = None,
     exact: bool | None = None,
     ranges: bool = False,
@@ -44,16 +44,16 @@ def solve(
 ) -> Solution:
     """An equilibrium of a two-player constant-sum game with perfect recall.
 
-    ``game`` is a built-in name, the path of a rule file or a Gambit file, or a game already loaded; ``settings``
-    override a rule file's declarations. The ``objective`` is the score, the margin or winning. By default it is the
-    score, or the margin where a rule file's scores have no constant sum.
+    ``game`` is a built-in name, the path of a rule file or a Gambit file, a `kibitz.Game`, or what `load_game`
+    returns; ``parameters`` override a rule file's declarations. The ``objective`` is the score, the margin or winning.
+    By default it is the score, or the margin where a rule file's scores have no constant sum.
 
     ``exact`` chooses fractions or floats; by default, fractions unless the game is large. ``ranges`` bounds each
     probability over all equilibria. ``steps`` adds the normal form and its analysis, if that is small. ``against``
     is a CSV file of strategies, or strategies by player, and gets a best response to each; situations that a
     strategy leaves out are played as in the equilibrium.
     """
-    tree, objective, notes = contest(game, settings, objective, progress)
+    tree, objective, notes = contest(game, parameters, objective, progress)
     form = exact_form(tree)
     if isinstance(against, str | os.PathLike):
         given = read_strategies(against, form)
@@ -83,7 +83,7 @@ def best_response(game: Source, player: int | str, strategy: Given) -> Response:
 def _try_exactly(form: ExactForm, *, insist: bool, notes: list[str]) -> Equilibrium | None:
     sequences, payoffs = sum(player.size for player in form.players), sum(map(len, form.payoffs[0]))
     if not insist and (sequences > MAX_EXACT_SEQUENCES or payoffs > MAX_EXACT_PAYOFFS):
-        notes.append("The game is large, so it was solved in floats. Ask for an exact solution to get fractions.")
+        notes.append("The game is large, so it was solved in floats. With --exact you get fractions.")
         return None
     with too_slow_refused() if insist else suppress(TooSlowError):
         return exact_equilibrium(form)

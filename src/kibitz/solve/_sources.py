@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, TypeAlias, get_args
 
 from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.files import StrPath
@@ -23,8 +24,12 @@ from kibitz.solve._games import (
     totals,
 )
 
-Source = StrPath | Game
-Settings = Mapping[str, int | str]
+if TYPE_CHECKING:
+    from kibitz import engine
+    from kibitz.rules._program import Program
+
+Source: TypeAlias = "StrPath | engine.Game | Game"
+Parameters = Mapping[str, int | str]
 
 _MEANINGS = {
     "margin": "the margin: each player's score less the other's",
@@ -34,39 +39,50 @@ _MEANINGS = {
 
 def load_game(
     game: Source,
-    settings: Settings | None = None,
+    parameters: Parameters | None = None,
     *,
     seats_from: int | None = None,
     max_nodes: int | None = None,
     progress: Progress = silent,
 ) -> Game:
-    """The tree of a built-in game or a rule file, or the tree or table in a Gambit file.
+    """The tree of a built-in game, a rule file or a `kibitz.Game`, or the tree or table in a Gambit file.
 
-    For a rule file, ``settings`` override its declarations, ``seats_from`` is the number of its first seat where it
+    For a rule file, ``parameters`` override its declarations, ``seats_from`` is the number of its first seat where it
     does not show that, and ``max_nodes`` replaces the limit of 300,000 nodes.
     """
-    if isinstance(game, ExtensiveForm | NormalForm) or _is_gambits(Path(game)):
-        if settings:
-            raise KibitzError(f"cannot set {next(iter(settings))}: only rule files have declarations")
+    if isinstance(game, ExtensiveForm | NormalForm) or (
+        isinstance(game, str | os.PathLike) and _is_gambits(Path(game))
+    ):
+        if parameters:
+            raise KibitzError(f"cannot set {next(iter(parameters))}: only rule files have declarations")
         return game if isinstance(game, ExtensiveForm | NormalForm) else read_gambit(game)
-    from kibitz.rules._library import load
     from kibitz.solve._from_rules.builder import MAX_NODES, build
 
     max_nodes = MAX_NODES if max_nodes is None else max_nodes
     require_range("the limit on nodes", max_nodes, 1, 100 * MAX_NODES)
-    return build(load(game, settings, seats_from), max_nodes, progress).tree
+    return build(_rules(game, parameters, seats_from), max_nodes, progress).tree
+
+
+def _rules(game: StrPath | engine.Game, parameters: Parameters | None, seats_from: int | None) -> Program:
+    from kibitz.rules._library import load, parse
+
+    if isinstance(game, str | os.PathLike):
+        return load(game, parameters, seats_from)
+    program = game._program
+    seats_from = program.seats_from if seats_from is None else seats_from
+    return parse(program.source, {**program.overrides, **(parameters or {})}, seats_from)
 
 
 def contest(
-    game: Source, settings: Settings | None, objective: Objective | None, progress: Progress
+    game: Source, parameters: Parameters | None, objective: Objective | None, progress: Progress
 ) -> tuple[ExtensiveForm, Objective, list[str]]:
     """The two-player tree with the payoffs that are played for, the objective, and a note if it is not the score."""
     if objective not in (None, *get_args(Objective)):
         raise KibitzError(f"the objective must be score, margin or win, not {objective!r}")
-    loaded = load_game(game, settings, progress=progress)
+    loaded = load_game(game, parameters, progress=progress)
     require_two_players(loaded)
     tree = as_tree(loaded)
-    if objective is None and tree.from_rules and len(totals(tree)) > 1:
+    if objective is None and tree._from_rules and len(totals(tree)) > 1:
         note = f"The scores have no constant sum, so the game is played for {_MEANINGS['margin']}."
         return played_for(tree, "margin"), "margin", [note]
     if objective is None or objective == "score":

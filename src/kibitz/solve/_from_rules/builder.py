@@ -7,7 +7,7 @@ import random
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from statistics import fmean
+from statistics import fmean, stdev
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.progress import Progress, silent
@@ -22,12 +22,18 @@ MAX_NODES = 300_000
 
 # After so many nodes, so many random lines estimate the size (Knuth, 1975), which may be so many times the limit.
 # The estimate is unbiased, so it is k times too large with a chance of at most 1 / k.
-_CHECKS = {100: (3, 1000), 1500: (40, 5)}
-_HOPELESS = 10**9
+_CHECKS = {100: (3, 1000), 1500: (40, 5), 6000: (200, 5)}
+# Where the lines agree, a smaller excess is proof enough: so many standard errors, from at least so many lines.
+_ERRORS, _ENOUGH_LINES = 4, 40
+_NEAR, _HOPELESS = 20, 10**9  # Times the limit.
 
 
 class TooLargeError(KibitzError):
     """The game's tree is over the limit."""
+
+
+class _OverLimit(Unbounded):
+    """A higher limit may be enough."""
 
 
 @dataclass(frozen=True)
@@ -71,10 +77,11 @@ def _build(explorer: Explorer, max_nodes: int, progress: Progress, keep: bool) -
                 progress("Building the tree", done, 1.0)
     except Unbounded as reason:
         players = "" if program.players == 2 else f"; it also has {counted(program.players, 'player')}, not two"
+        flag = ", and --max-nodes raises the limit" if isinstance(reason, _OverLimit) and not players else ""
         raise TooLargeError(
             f"{program.title} is too large to solve: "
             f"its tree has {counted(len(nodes), 'node')} so far, and {reason}{players}",
-            hint="`kibitz playtest` studies a game of any size by playing it",
+            hint=f"`kibitz playtest` studies a game of any size by playing it{flag}",
         ) from None
     sets = finished(dict.fromkeys(node for node in nodes if isinstance(node, Draft)))
     notes = [program.description, *(f"{name} = {value}." for name, value in program.overrides.items())]
@@ -84,7 +91,7 @@ def _build(explorer: Explorer, max_nodes: int, progress: Progress, keep: bool) -
         tuple(f"Player {seat + 1}" for seat in range(program.players)),
         tuple(sets[node] if isinstance(node, Draft) else node for node in nodes),
         " ".join(notes).strip(),
-        from_rules=True,
+        _from_rules=True,
         order=tuple(sets.values()),
     )
     return Built(tree, explorer, {sets[draft]: lines for draft, lines in members.items()})
@@ -92,15 +99,25 @@ def _build(explorer: Explorer, max_nodes: int, progress: Progress, keep: bool) -
 
 def _check_size(explorer: Explorer, built: int, pending: int, max_nodes: int) -> None:
     if built + pending > max_nodes:
-        raise Unbounded(f"it will pass the limit of {max_nodes:,}")
+        raise _OverLimit(f"it will pass the limit of {max_nodes:,}")
     if built in _CHECKS:
         probes, margin = _CHECKS[built]
         generator, sizes = random.Random(built), []
         for _ in range(probes):
             sizes.append(_probe(explorer, generator, _HOPELESS * max_nodes))
             if sum(sizes) > probes * margin * max_nodes:
-                size = f"10^{math.floor(math.log10(fmean(sizes)))}"
-                raise Unbounded(f"random lines of play suggest {size} or more, against a limit of {max_nodes:,}")
+                raise _estimated(fmean(sizes), max_nodes)
+        if probes >= _ENOUGH_LINES and fmean(sizes) - _ERRORS * stdev(sizes) / math.sqrt(probes) > max_nodes:
+            raise _estimated(fmean(sizes), max_nodes)
+
+
+def _estimated(size: float, max_nodes: int) -> Unbounded:
+    digits = math.floor(math.log10(size))
+    if size > _NEAR * max_nodes:
+        return Unbounded(f"random lines of play suggest 10^{digits} or more, against a limit of {max_nodes:,}")
+    return _OverLimit(
+        f"random lines of play suggest about {round(int(size), 1 - digits):,}, against a limit of {max_nodes:,}"
+    )
 
 
 def _probe(explorer: Explorer, generator: random.Random, enough: int) -> int:

@@ -12,7 +12,7 @@ from kibitz.rules._names import owned_name
 from kibitz.rules._program import Cell
 from kibitz.solve._games import InformationSet, Names, distinct
 
-_NAMED_MOVE = re.compile(r"[A-Z]+ = ([A-Z]+)\b")
+_NAMED_MOVE = re.compile(r"[A-Z]\w* = ([A-Z]\w*)")
 
 
 @dataclass(eq=False)
@@ -46,12 +46,16 @@ def _common(first: str, second: str) -> str:
 
 def action_names(labels: list[str]) -> tuple[str, ...]:
     """Rule files name a move by storing a word, so ``MOVE = BET`` reads as ``bet``."""
-    matches = [_NAMED_MOVE.match(label) for label in labels]
-    short = [
-        match[1].lower() + label[match.end() :] if match else label
-        for match, label in zip(matches, labels, strict=True)
-    ]
+    short = [_shortened(label) for label in labels]
     return distinct(short if len(set(short)) == len(set(labels)) else labels)
+
+
+def _shortened(label: str) -> str:
+    """Further effects go in brackets, because commas part the moves of a story."""
+    first, _, rest = label.partition(", ")
+    if match := _NAMED_MOVE.match(first):
+        first = match[1].lower() + first[match.end() :]
+    return f"{first} ({rest})" if rest else first
 
 
 def finished(drafts: Iterable[Draft]) -> dict[Draft, InformationSet]:

@@ -48,7 +48,7 @@ class Hand:
     theirs: str = ""
     board: str = ""
     count: int = 1
-    place: Place | None = field(default=None, repr=False, compare=False)
+    _place: Place | None = field(default=None, repr=False, compare=False)
 
 
 class _Spot(NamedTuple):
@@ -123,7 +123,7 @@ class Spots:
         evidence = []
         for hand in hands:
             if not 0 <= hand.count <= MAX_HANDS:
-                raise KibitzError(f"the count must be from 0 to {MAX_HANDS:,}, not {hand.count}", hand.place)
+                raise KibitzError(f"the count must be from 0 to {MAX_HANDS:,}, not {hand.count}", hand._place)
             evidence.append((self._weights(self._matching(hand)), float(hand.count)))
         return [(weights, count) for weights, count in evidence if count]
 
@@ -135,7 +135,7 @@ class Spots:
             place = Place("frequencies", 1, 1, len(text), text)
             parts = _SCENE.fullmatch(" ".join(scene[:500].split()))
             assert parts is not None
-            hand = Hand(parts["actions"], parts["mine"] or "", parts["theirs"] or "", parts["board"] or "", place=place)
+            hand = Hand(parts["actions"], parts["mine"] or "", parts["theirs"] or "", parts["board"] or "", 1, place)
             spots = self._matching(hand)
             groups[self._alternatives(hand, spots[0])].append(
                 (frozenset(spots), probability(share, "a frequency", place), place)
@@ -146,7 +146,7 @@ class Spots:
         if spot.last_mover != self._opponent or spot.opposing_moves != 1:
             raise KibitzError(
                 f"a frequency must end with the first move of {self._decisions.name}, the opponent",
-                hand.place,
+                hand._place,
                 "for later moves, use a log with a count column",
             )
         siblings = (actions for actions in self._by_actions if actions and actions[:-1] == spot.actions[:-1])
@@ -186,18 +186,18 @@ class Spots:
             known = [" ".join(actions) for actions in self._by_actions if actions]
             problem = "could mean several lines of play" if meant else "is not a line of play in this game"
             hint = did_you_mean(hand.actions, known) or f"give both players' actions in order, like {known[-1]!r}"
-            raise KibitzError(f"{hand.actions[:80]!r} {problem}", hand.place, hint)
+            raise KibitzError(f"{hand.actions[:80]!r} {problem}", hand._place, hint)
         spots, cards = self._by_actions[meant[0]], (_cards(hand.mine), _cards(hand.theirs), _cards(hand.board))
         for pile, (name, card) in enumerate(zip(("mine", "theirs", "board"), cards, strict=True)):
             if card and card not in (possible := sorted({spot.cards[pile] for spot in spots} - {""})):
                 hint = f"it can be {', '.join(possible[:15]).upper()}" if possible else "leave it blank"
-                raise KibitzError(f"{name} cannot be {getattr(hand, name)[:40]!r} in this hand", hand.place, hint)
+                raise KibitzError(f"{name} cannot be {getattr(hand, name)[:40]!r} in this hand", hand._place, hint)
         spots = [spot for spot in spots if _fits(cards, spot) and spot.chance]
         if not spots:
-            raise KibitzError("these cards cannot be dealt together", hand.place)
+            raise KibitzError("these cards cannot be dealt together", hand._place)
         if len({spot.own_sequence for spot in spots}) > 1:
             raise KibitzError(
-                "your own cards and the board are needed, since your own play depended on them", hand.place
+                "your own cards and the board are needed, since your own play depended on them", hand._place
             )
         return spots
 

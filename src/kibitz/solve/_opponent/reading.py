@@ -26,7 +26,7 @@ from kibitz.solve._optimal import exact_equilibrium
 from kibitz.solve._rational import ONE, fraction, rational
 from kibitz.solve._response import Response, respond
 from kibitz.solve._solve import too_slow_refused
-from kibitz.solve._sources import Settings, Source, contest
+from kibitz.solve._sources import Parameters, Source, contest
 from kibitz.solve._strategies import Strategy, named, player_index, strategy_json
 
 MAX_SEQUENCES = 2_000
@@ -76,7 +76,7 @@ def read_opponent(
     frequencies: Mapping[str, Typed] | None = None,
     hands: int | None = None,
     sensible: bool = True,
-    settings: Settings | None = None,
+    parameters: Parameters | None = None,
     objective: Objective | None = None,
     progress: Progress = silent,
 ) -> OpponentReading:
@@ -92,7 +92,7 @@ def read_opponent(
         require_range("hands", hands, 1, MAX_HANDS)
         if not frequencies:
             raise KibitzError("a number of hands goes with frequencies; a log counts its own")
-    tree, _, notes = contest(game, settings, objective, progress)
+    tree, _, notes = contest(game, parameters, objective, progress)
     form, player = exact_form(tree), player_index(tree, opponent)
     decisions = form.players[player]
     if not 1 < decisions.size <= MAX_SEQUENCES:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from kibitz._core.estimate import Estimate
+import math
+
+from kibitz._core.estimate import Estimate, margin
 from kibitz.playtest._playtest import Playtest
 
 TITLES = {
@@ -16,6 +18,8 @@ TITLES = {
     "security": "Security",
 }
 _FIRST, _SECOND = 0.2, 0.55
+_SLIGHT_GAP = 0.02
+_MANY_WINNERS = 1.5  # Sides that come first in a game, on average.
 
 
 def meaning(result: Playtest, name: str) -> str:
@@ -27,11 +31,7 @@ def meaning(result: Playtest, name: str) -> str:
     if name in ("order", "order_ties_split"):
         return _order(result, estimate, split=name != "order")
     if name == "fairness":
-        wins, fair = result.experiments["random"].wins[0], 1 / len(result.side_names)
-        verdict = "No edge shows." if fair in wins else f"Going first {'helps' if wins.mean > fair else 'hurts'}."
-        return (
-            f"{verdict} Under random play the first seat takes {wins.mean:.1%} of the wins; a fair share is {fair:.1%}."
-        )
+        return _fairness(result)
     if name == "convergence":
         if 0.5 in estimate or abs(estimate.mean - 0.5) < 0.0005:
             return "Players have about as many options late in the game as early."
@@ -47,7 +47,14 @@ def meaning(result: Playtest, name: str) -> str:
             return (
                 "Measured again on fresh rollouts, the gap cannot be told from 0: the AI finds no choice that matters."
             )
-        return f"Choices matter: measured again on fresh rollouts, the gap is still {estimate.mean:.1%}."
+        verdict = "Choices matter a little" if estimate.mean < _SLIGHT_GAP else "Choices matter"
+        return f"{verdict}: measured again on fresh rollouts, the gap is still {estimate.mean:.1%}."
+    winners = sum(share.mean for share in result.experiments["all_ai"].first_places)
+    if winners >= _MANY_WINNERS:
+        shared = f"On average {winners:.1f} of the {len(result.side_names)} sides share first place"
+        if name == "drama":
+            return f"{shared}, so this says little about comebacks."
+        return f"A winner looks safe for {estimate.mean:.0%} of a game. {shared}, which raises this."
     if name == "drama":
         return _graded(
             estimate.mean,
@@ -61,13 +68,28 @@ def meaning(result: Playtest, name: str) -> str:
     return f"{verdict} The winner looks safe for {estimate.mean:.0%} of a game."
 
 
+def _fairness(result: Playtest) -> str:
+    wins, fair = result.experiments["random"].wins, 1 / len(result.side_names)
+    shares = f"Under random play the first seat takes {wins[0].mean:.1%} of the wins; a fair share is {fair:.1%}."
+    if fair not in wins[0]:
+        return f"Going first {'helps' if wins[0].mean > fair else 'hurts'}. {shares}"
+    name, furthest = max(zip(result.side_names, wins, strict=True), key=lambda side: abs(side[1].mean - fair))
+    if abs(furthest.mean - fair) > 1.5 * margin(furthest):  # Three standard errors, as the furthest of several.
+        return f"The first seat has no edge, but {name} takes {furthest.mean:.1%} of the wins. {shares}"
+    return f"No edge shows. {shares}"
+
+
 def _order(result: Playtest, estimate: Estimate, *, split: bool) -> str:
     alone, random = result.experiments["one_ai"], result.experiments["random"]
     ai, chance = (alone.wins[0], random.wins[0]) if split else (alone.first_places[0], random.first_places[0])
-    if ai.low <= chance.high:
+    # Newcombe's bound for a difference of shares. Order itself is measured from 1/P, whatever the seat and the ties.
+    if ai.mean - chance.mean > math.hypot(ai.mean - ai.low, chance.high - chance.mean):
+        gain = (ai.mean - chance.mean) / (1 - chance.mean)
+        verdict = _graded(gain, "Skill helps a little.", "Skill pays.", "Skill decides most games.")
+    elif 0 in estimate:
         verdict = "No gain from skill shows."
     else:
-        verdict = _graded(estimate.mean, "Skill helps a little.", "Skill pays.", "Skill decides most games.")
+        verdict = f"No gain from skill shows: {'the seat' if split else 'ties or the seat'} may explain this figure."
     verb = f"takes {ai.mean:.0%} of the wins" if split else f"comes first or ties for it in {ai.mean:.0%} of games"
     return f"{verdict} Against random players the AI {verb}; a random player in its seat has {chance.mean:.0%}."
 

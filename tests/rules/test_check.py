@@ -170,3 +170,15 @@ def test_games_lists_the_library_and_prints_rules(kibitz):
     missing = kibitz("games", "wist")
     assert (missing.status, missing.out) == (2, "")
     assert "did you mean whist?" in missing.err
+
+
+@pytest.mark.parametrize(("kind", "codes"), [("iloc", ["never-shuffled"]), ("vloc", [])])
+def test_a_face_down_deck_that_is_never_shuffled(kind, codes):
+    text = rules(f"{DEAL}\n{PLAY}", setup=SETUP).replace(f"(shuffle {STOCK})", "")
+    found = check(Game.from_text(text.replace(STOCK, f"(game {kind} STOCK)")), games=0).warnings
+    assert [warning.code for warning in found] == codes
+
+
+def test_a_hyphen_in_a_name_is_explained():
+    with pytest.raises(KibitzError, match="a name cannot have a hyphen"):
+        checked("(shuffle (game vloc DRAW-PILE))")

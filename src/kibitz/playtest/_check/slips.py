@@ -1,4 +1,4 @@
-"""What copying and pasting leaves behind: the same thing written twice where two things were meant."""
+"""Slips of the pen: the same thing written twice where two things were meant, and a shuffle left out."""
 
 from __future__ import annotations
 
@@ -9,14 +9,15 @@ from collections.abc import Hashable, Iterator
 from kibitz.playtest._check.findings import Finding, is_parameter, line_of
 from kibitz.rules import _expressions as e
 from kibitz.rules import _statements as s
-from kibitz.rules._analysis import draws
+from kibitz.rules._analysis import draws, live
 from kibitz.rules._checker.advice import brief
-from kibitz.rules._program import Program
+from kibitz.rules._program import GAME, Program
 
 _SHORTEST_LADDER = 5
 
 
 def slip_findings(program: Program) -> Iterator[Finding]:
+    yield from _unshuffled(program)
     for node in program.walk():
         if isinstance(node, e.GroupList):
             seen = set()
@@ -33,6 +34,21 @@ def slip_findings(program: Program) -> Iterator[Finding]:
         elif isinstance(node, s.StoreMap):
             yield from _repeated_awards(program, node)
             yield from _broken_ladders(program, node)
+
+
+def _unshuffled(program: Program) -> Iterator[Finding]:
+    """A deal from a face-down deck, in rules that have no other source of luck."""
+    if any(isinstance(node, s.Shuffle | e.Random) for node in program.walk()):
+        return
+    decks = {(pile.kind, pile.name) for pile, cards in program.deal if pile.holder == GAME and len(set(cards)) > 1}
+    for node in program.walk():
+        if isinstance(node, s.Move) and isinstance(node.source, e.CardAt) and (pile := live(node.source.cards)):
+            name = pile.name.value if isinstance(pile.name, e.Const) else None
+            if pile.owner is None and pile.kind != "vloc" and (pile.kind, name) in decks:
+                deck = f"({GAME} {pile.kind} {brief(str(name))})"
+                message = f"{deck} is never shuffled, so every game has the same deal"
+                yield Finding("never-shuffled", node, message, f"put (shuffle {deck}) before the deal")
+                return
 
 
 def _shape(part: object) -> Hashable:

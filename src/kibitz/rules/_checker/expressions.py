@@ -111,7 +111,8 @@ def _atom(context: Context, atom: Atom) -> Expr:
     if atom.kind == "number":
         return e.Const(atom.span, Type.INT, int(atom.text))
     if atom.kind == "mark":
-        raise Mistake(atom.span, f"expected an expression here, but found {atom.text}")
+        hint = "a name cannot have a hyphen; write DISCARD_PILE, or (- A B) to subtract" if atom.text == "-" else None
+        raise Mistake(atom.span, f"expected an expression here, but found {atom.text}", hint)
     if atom.text in _WHO:
         return any_list(context, atom)
     if atom.kind == "word":

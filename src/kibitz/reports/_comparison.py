@@ -150,7 +150,8 @@ def _curves(result: Comparison) -> Iterator[Figure]:
     for number, parameter in enumerate(dict.fromkeys(name for variant in played for name in variant.varied), 1):
         along = [variant for variant in played if isinstance(variant.varied.get(parameter), int)]
         lines = {charts.line_of(variant, parameter, along) for variant in along}
-        if names and len({variant.varied[parameter] for variant in along}) > 1 and len(lines) <= len(SERIES):
+        fewest = 2 if len(lines) == 1 else 3
+        if names and len({variant.varied[parameter] for variant in along}) >= fewest and len(lines) <= len(SERIES):
             chart, caption = charts.curves(along, names, parameter), "Bands are 95% intervals. No scale starts at 0."
             yield Figure(f"curves-{number}", f"As {parameter} changes", caption, chart, wide=True)
 

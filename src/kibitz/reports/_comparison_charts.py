@@ -13,7 +13,7 @@ from kibitz.reports import _verdicts as verdicts
 from kibitz.reports._charts import BLUE, GREY, HEIGHT, INK, MUTED, ORANGE, SERIES, WIDE, data
 
 _ROW_HEIGHT = 19
-_NUMBER = {"tickCount": 4, "format": "~g", "labelOverlap": True, "labelSeparation": 6}
+_NUMBER: dict[str, Any] = {"tickCount": 4, "format": "~g", "labelOverlap": True, "labelSeparation": 6}
 _ENDS = [alt.Tooltip(f"{key}:Q", format=".4f") for key in ("mean", "low", "high")]
 _PROGRESS = alt.X("progress:Q", title="Share of the game played", axis=alt.Axis(format=".0%", tickCount=4))
 

@@ -1,0 +1,272 @@
+"""Repeats the Hearts study of Mark Goadrich's *The Shape of Card Games*, and writes docs/hearts-study.md.
+
+    python examples/hearts_study.py [FOLDER] [--scale 0.1]
+
+Every number and every verdict on the page comes from the run. ``--scale`` multiplies the numbers of games.
+"""
+
+import argparse
+import csv
+import io
+import math
+import statistics
+import tempfile
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz import Estimate, Game, playtest, reports
+
+SEED = 2019
+VARIANTS = {
+    "Hearts": "hearts",
+    "3 players": "hearts:PLAYERS=3",
+    "5 players": "hearts:PLAYERS=5",
+    "6 players": "hearts:PLAYERS=6",
+    "No moon": "hearts:MOON=0",
+    "Black Maria": "hearts:BREAKING=0",
+    "Jack of diamonds": "hearts:JACK=-10",
+    "Queen 7": "hearts:QUEEN=7",
+    "Knaves": "knaves",
+    "Polignac": "polignac:ENDS=1",
+    "Slobberhannes": "slobberhannes",
+}
+# The variants that the study puts above Hearts, and below it.
+CLAIMS = {
+    "spread": (["Queen 7", "Jack of diamonds", "Knaves"], ["No moon", "Black Maria", "Polignac", "Slobberhannes"]),
+    "drama": (["Jack of diamonds"], ["No moon", "Polignac", "Slobberhannes"]),
+    "order": (["5 players", "Knaves", "Slobberhannes"], ["Black Maria", "Jack of diamonds"]),
+    "security": (["No moon", "Black Maria", "Jack of diamonds", "Queen 7", "Knaves", "Polignac", "Slobberhannes"], []),
+}
+PUBLISHED_AI = "mc:10"
+STRONGER = ["mc:100", "mc+infer:100", "ismcts+infer:1000"]
+MOON = -26
+
+
+@dataclass
+class Findings:
+    seats: dict[int, playtest.Simulation]
+    variants: playtest.Comparison
+    queens: playtest.Comparison
+    tables: dict[str, playtest.Playtest]
+    defences: dict[str, playtest.Match]
+
+
+def measure(scale: float, variants=VARIANTS, queens=range(13, 0, -1), stronger=STRONGER) -> Findings:
+    def games(count: int) -> int:
+        return max(2, round(count * scale))
+
+    tables = {n: Game.load("hearts", {"PLAYERS": n}) for n in (3, 4, 5, 6)}
+    return Findings(
+        {n: playtest.simulate(game, games(1_000_000), seed=SEED) for n, game in tables.items()},
+        found := playtest.compare(variants, games(3000), seed=SEED),
+        playtest.compare("hearts", games(1000), vary={"QUEEN": queens}, aim={"drama": "max"}, seed=SEED),
+        {PUBLISHED_AI: found["Hearts"].playtest}
+        | {agent: playtest.playtest("hearts", games(600), agent=agent, seed=SEED) for agent in stronger},
+        {
+            agent: playtest.match("hearts", [PUBLISHED_AI, *[agent] * 3], games(500), ladder=False, seed=SEED)
+            for agent in ("random", stronger[-1])
+        },
+    )
+
+
+def table(header: list[str], rows: list[list[object]]) -> str:
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def prose(text: str) -> str:
+    return textwrap.fill(" ".join(text.split()), 120, break_on_hyphens=False)
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(names) or "none"
+
+
+def change(new: Estimate, old: Estimate) -> str:
+    """Intervals that do not even touch are a cautious test."""
+    return "higher than" if new.low > old.high else "lower than" if new.high < old.low else "not clearly different from"
+
+
+def first_seat(findings: Findings) -> list[str]:
+    rows, edges = [], {}
+    for players, run in findings.seats.items():
+        edges[players] = run.wins[0].mean - 1 / players
+        name = "Hearts" if players == 4 else f"{players} players"
+        played = [x.playtest.experiments["random"] for x in findings.variants.variants if x.name == name]
+        ties = f"{played[0].first_places[0]:.1%}" if played else ""
+        rows.append([players, f"{1 / players:.2%}", f"{run.wins[0]:.2%}", f"{100 * edges[players]:+.2f}", ties])
+    helped = [str(players) for players, run in findings.seats.items() if run.wins[0].low > 1 / players]
+    hurt = [str(players) for players, run in findings.seats.items() if run.wins[0].high < 1 / players]
+    verdict = "holds" if "6" in helped and edges[4] < edges[5] < edges[6] else "does not hold"
+    return [
+        "## Does the first seat's advantage grow with the table?",
+        prose(
+            f"""The study saw the first seat win too often with five players, and expected more of that with six.
+            **The prediction {verdict}.** In {findings.seats[4].games:,} random hands at each size, the tables at
+            which leading first helps are: {listed(helped)}. Those at which it hurts are: {listed(hurt)}. The last
+            column shows how an advantage can seem to appear: it counts a tie for first as a win, and ties grow
+            common as the table grows."""
+        ),
+        table(["Players", "Fair share", "First seat's wins, ties split", "Edge, points", "First or tied"], rows),
+    ]
+
+
+def side_by_side(result: playtest.Comparison, names: list[str]) -> str:
+    rows = []
+    for variant in result.variants:
+        figures = {**variant.heuristics, **variant.tracked}
+        gaps = {**variant.difference, **variant.tracked_difference}
+        cells = [f"{figures[name].mean:.3f}" if name in figures else "" for name in names]
+        real = [name in gaps and gaps[name].real for name in names]
+        rows.append([variant.name, *(f"**{x}**" if bold else x for x, bold in zip(cells, real, strict=True))])
+    return table(["Variant", *(name.capitalize().replace("_", " ") for name in names)], rows)
+
+
+def conclusions(result: playtest.Comparison) -> list[str]:
+    rows, tally = [], {"holds": 0, "reversed": 0, "not shown": 0}
+    for figure, (above, below) in CLAIMS.items():
+        for variant in result.variants:
+            if variant.name in above + below:
+                gap, higher = variant.difference[figure], variant.name in above
+                verdict = "not shown" if not gap.real else "holds" if (gap.mean > 0) == higher else "reversed"
+                tally[verdict] += 1
+                claim = f"{variant.name}: {'more' if higher else 'less'} {figure.capitalize()}"
+                rows.append([claim, f"{gap:+.3f}", verdict if verdict == "holds" else f"**{verdict}**"])
+    spread = [x for x in result.variants if x.difference["spread"].real]
+    lasting = [
+        x.name
+        for x in spread
+        if (gap := x.difference["spread_denoised"]).real and gap.mean * x.difference["spread"].mean > 0
+    ]
+    names = ["order", "order_ties_split", "spread", "spread_denoised", "drama", "security", "MOONSHOT"]
+    return [
+        "## Which conclusions about the variants hold?",
+        prose(
+            f"""Each variant played {result.games["all_ai"]:,} games in each experiment, with the study's AI. Bold
+            figures really differ from Hearts, allowing for all {result.tests} differences that were tested. As in the
+            study, Black Maria is Hearts without the rule that hearts must be broken, and Polignac also penalises the
+            first and last tricks. Knaves, Polignac and Slobberhannes have other decks or tables, so pairing the deals
+            gains little for them."""
+        ),
+        side_by_side(result, names),
+        "![Each variant's differences from Hearts, with 95% intervals](images/hearts-variants.svg)",
+        prose(
+            f"""Of {len(rows)} claims that put a variant above or below Hearts, **{tally["holds"]} hold,
+            {tally["reversed"]} come out reversed and {tally["not shown"]} are not shown** at this many games."""
+        ),
+        table(["Published claim", "Difference from Hearts", "Verdict"], rows),
+        prose(
+            f"""Much of Spread is the AI's own sampling noise. Of the {len(spread)} variants whose Spread really
+            differs from that of Hearts, these still differ in the same direction once the noise is taken out:
+            {listed(lasting)}."""
+        ),
+    ]
+
+
+def queens(result: playtest.Comparison) -> list[str]:
+    figures, aim = ("order", "spread", "spread_denoised", "drama", "security"), result.aim
+    rows = [
+        [
+            name.capitalize().replace("_", " "),
+            *(
+                listed([str(x.varied["QUEEN"]) for x in real if (x.difference[name].mean > 0) == up])
+                for up in (True, False)
+            ),
+        ]
+        for name in figures
+        for real in [[x for x in result.variants if x.difference[name].real]]
+    ]
+    gains = "; ".join(f"{gains['drama']:+.3f} over {rival}" for rival, gains in aim.gains.items())
+    return [
+        "## What should the queen cost?",
+        prose(
+            f"""The study tried 7 and liked it. Here each value played {result.games["all_ai"]:,} games in each
+            experiment. A moon scores minus all the penalties, so it shrinks with the queen."""
+        ),
+        "![The heuristics as the queen's penalty goes from 1 to 13](images/hearts-queen.svg)",
+        table(["Figure", "Really higher than at 13", "Really lower"], rows),
+        prose(
+            f"""{aim.winner} has the most Drama, and fresh deals {"confirm" if aim.confirmed else "do not confirm"}
+            that it beats both the runner-up and the usual 13. Its gains there are {gains}."""
+        ),
+    ]
+
+
+def moons(result: playtest.Match, shooter: str) -> Estimate:
+    """How often one agent shoots the moon. A deal is one sample."""
+    by_deal: dict[str, list[bool]] = {}
+    for row in csv.DictReader(io.StringIO(result.to_csv())):
+        shots = [row[f"score_seat_{n}"] == str(MOON) for n in (1, 2, 3, 4) if row[f"agent_seat_{n}"] == shooter]
+        by_deal.setdefault(row["game"], []).extend(shots)
+    rates = [statistics.fmean(shots) for shots in by_deal.values()]
+    mean, half = statistics.fmean(rates), 1.96 * statistics.stdev(rates) / math.sqrt(len(rates))
+    return Estimate(mean, max(0.0, mean - half), mean + half, len(rates))
+
+
+def moon_shots(findings: Findings) -> list[str]:
+    rates = {agent: run.tracked["MOONSHOT"] for agent, run in findings.tables.items()}
+    rows = [
+        [f"`{agent}`", f"{run.games:,}", f"{run.experiments['one_ai'].wins[0]:.0%}", f"{rates[agent]:.1%}"]
+        for agent, run in findings.tables.items()
+    ]
+    usual, strongest = rates[PUBLISHED_AI], list(rates)[-1]
+    each = Estimate(usual.mean / 4, usual.low / 4, usual.high / 4, usual.n)
+    against = {agent: moons(result, PUBLISHED_AI) for agent, result in findings.defences.items()}
+    shots = {"random": against["random"], PUBLISHED_AI: each, strongest: against[strongest]}
+    stopped = [agent for agent, rate in rates.items() if rate.high < usual.low]
+    changes = "; ".join(f"with `{agent}` it is {change(rates[agent], usual)} that" for agent in list(rates)[1:])
+    return [
+        "## Do stronger players stop moon shots?",
+        prose(
+            f"""The study saw a moon shot in 9% of hands, and wondered whether better players would see them coming.
+            **{f"Some cut them: {listed(stopped)}" if stopped else "These do not"}.** With the study's AI in every
+            seat the rate is {usual.mean:.1%}; {changes}."""
+        ),
+        table(["All four players", "Hands", "Its wins alone against random players", "Hands with a moon shot"], rows),
+        prose(
+            f"""That strengthens the shooter along with the defenders. So keep the study's AI as the shooter, in each
+            seat in turn, and change only the other three. Against `{strongest}` its rate is
+            {change(shots[strongest], each)} its rate against its own kind."""
+        ),
+        table(
+            ["The other three", f"Hands in which one `{PUBLISHED_AI}` shoots"],
+            [[f"`{x}`", f"{y:.1%}"] for x, y in shots.items()],
+        ),
+        prose(
+            """These players have little reason to defend. They play one hand for their rank in it, and a moon shot
+            leaves the other three tied for second, which is worth 2/3 on a scale from 0 to 1. Taking a heart to stop
+            it risks third or fourth place. Players in a game to 100 points care about the 26 points, and may well
+            defend harder."""
+        ),
+    ]
+
+
+def write(findings: Findings, folder: Path) -> None:
+    parts = [
+        "# A worked study: Hearts",
+        prose(
+            """Mark Goadrich's *The Shape of Card Games* (2018-19) measured Hearts and its relatives on 100 games of
+            each. This page asks the same questions with enough games to answer them. Hearts here is one hand with no
+            passing. Ranges are 95% intervals. One command plays the games and writes this page and its charts:"""
+        ),
+        "```sh\npython examples/hearts_study.py\n```",
+        *first_seat(findings),
+        *conclusions(findings.variants),
+        *queens(findings.queens),
+        *moon_shots(findings),
+    ]
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    charts = {"variants": (findings.variants, "differences"), "queen": (findings.queens, "curves-1")}
+    for name, (result, chart) in charts.items():
+        with tempfile.TemporaryDirectory() as report:
+            reports.write(result, report)
+            (folder / "images" / f"hearts-{name}.svg").write_bytes(Path(report, "charts", f"{chart}.svg").read_bytes())
+    (folder / "hearts-study.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parent.parent / "docs")
+    parser.add_argument("--scale", type=float, default=1.0)
+    arguments = parser.parse_args()
+    write(measure(arguments.scale), arguments.folder)

@@ -1,0 +1,192 @@
+"""Any rule file as a PettingZoo environment. This needs the ``rl`` extra."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, SupportsIndex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz._core.errors import KibitzError, require_range
+from kibitz._core.files import StrPath
+from kibitz._core.settings import MAX_SEED, resolve_seed
+from kibitz._core.text import listed
+from kibitz.agents._rl_actions import Actions
+from kibitz.agents._rl_observations import Observations
+from kibitz.engine import _abi as abi
+from kibitz.engine._game import Game, Option, State, as_game
+from kibitz.rules import _limits as limits
+from kibitz.rules._random import game_key
+
+try:
+    from gymnasium import spaces
+    from pettingzoo import AECEnv
+except ImportError as error:
+    raise ImportError("kibitz.agents.rl needs PettingZoo: pip install 'kibitz[rl]'") from error
+
+__all__ = ["CardEnv"]
+
+_REWARDS = ("score", "rank", "win")
+_DEALS_TRIED = 1000
+
+
+class CardEnv(AECEnv):  # type: ignore[misc]
+    """A game as an agent-environment cycle. Seat 0 is ``player_0``.
+
+    An observation has an ``action_mask`` and an ``observation``: what the seat sees now, with no memory.
+    ``action_names`` and ``feature_names`` say what each entry is. The only reward comes at the end, and partners
+    share it: the ``score``, negated if the lowest wins; the ``rank``, from 0 (last) to 1 (first); or the share of the
+    ``win``. A game is truncated, with no reward, after ``max_decisions``.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "kibitz_v0",
+        "render_modes": ["ansi", "human"],
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        game: Game | StrPath,
+        *,
+        reward: Literal["score", "rank", "win"] = "score",
+        max_decisions: int = limits.DECISIONS,
+        spare_actions: int | None = None,
+        render_mode: Literal["ansi", "human"] | None = None,
+    ) -> None:
+        super().__init__()
+        self.game = as_game(game)
+        if reward not in _REWARDS:
+            raise KibitzError(f"the reward is {listed(_REWARDS, 'or')}, not {reward!r}")
+        if reward != "score" and len(self.game.sides) < 2:
+            raise KibitzError(f"{self.game.name} has one side, so its only reward is the score")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise KibitzError(f"the render mode is ansi or human, not {render_mode!r}")
+        require_range("max_decisions", max_decisions, 1, limits.INT_MAX)
+        require_range("spare_actions", spare_actions or 0, 0, limits.OPTIONS)
+        self.render_mode, self._reward, self._limit = render_mode, reward, max_decisions
+        self._actions, self._observations = Actions(self.game, spare_actions), Observations(self.game)
+        self.action_names, self.feature_names = self._actions.names, self._observations.names
+        if not self.action_names:
+            raise KibitzError(f"{self.game.name} has no decisions to make")
+        self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
+        size, low, high = len(self.action_names), self._observations.low, self._observations.high
+        self.action_spaces = {agent: spaces.Discrete(size) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(observation=spaces.Box(low, high), action_mask=spaces.Box(0, 1, (size,), np.int8))
+            for agent in self.possible_agents
+        }
+        self._state, self._work = self.game._native.new_state(), self.game._native.new_work()
+        self._seed, self._number = resolve_seed(None), -1
+        self._legal: dict[int, int] = {}
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Deal the next game of the run, or game 0 of a seed's run, or the one numbered ``options["game"]``.
+
+        These are the deals of ``Game.start``. One that is over before anyone can move is passed over.
+        """
+        if seed is not None:
+            self._seed, self._number = resolve_seed(operator.index(seed)), -1
+        first = operator.index((options or {}).get("game", self._number + 1))
+        require_range("the game number", first, 0, MAX_SEED)
+        for self._number in range(first, first + _DEALS_TRIED):
+            self.agents = list(self.possible_agents)
+            self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
+            self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
+            self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+            self._skip_agent_selection = None
+            self.game._native.call(abi.RESET, self._state, self._work, game_key(self._seed, self._number))
+            self._run(abi.START)
+            if self._legal:
+                return
+        raise KibitzError(f"{_DEALS_TRIED:,} games of {self.game.name} in a row ended with no decision")
+
+    def step(self, action: SupportsIndex | None) -> None:
+        self._require_a_deal()
+        agent = self.agent_selection
+        if not self._legal:
+            if self.agents:
+                self._was_dead_step(action)
+            return
+        if action is None or not hasattr(action, "__index__") or operator.index(action) not in self._legal:
+            raise KibitzError(
+                f"{agent} chose {action!r}, which is not a legal action (seed {self._seed}, game {self._number})",
+                hint="choose one that is 1 in the observation's action_mask",
+            )
+        self._run(self._legal[operator.index(action)])
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        self._require_a_deal()
+        mask = np.zeros(len(self.action_names), np.int8)
+        if agent == self.agent_selection:
+            mask[list(self._legal)] = 1
+        return {
+            "observation": self._observations.of(self._state, self.possible_agents.index(agent)),
+            "action_mask": mask,
+        }
+
+    def options(self) -> dict[int, Option]:
+        """What each legal action does now, in words. This is far slower than a step."""
+        options = self._game_state().options if self._legal else ()
+        return {action: options[index] for action, index in sorted(self._legal.items())}
+
+    def render(self) -> str | None:
+        """What the player to move sees or, when the game is over, everything."""
+        if self.render_mode is None:
+            return None
+        state = self._game_state()
+        text = f"{state.view(state.mover)}\n" + (
+            f"Scores: {state.scores}" if state.over else f"{self.agent_selection} to move"
+        )
+        if self.render_mode == "ansi":
+            return text
+        print(text, end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _game_state(self) -> State:
+        self._require_a_deal()
+        return State(self.game, self._state.copy(), (self._seed, self._number))
+
+    def _require_a_deal(self) -> None:
+        if self._number < 0:
+            raise KibitzError("no game has been dealt", hint="call reset() first")
+
+    def _run(self, command: int) -> None:
+        native, self._legal = self.game._native, {}
+        status = native.call(abi.RUN, self._state, self._work, command, 0, self._limit)
+        words = self._state.view(np.int32)
+        if status > 0:
+            self._legal = self._actions.offered(self._state, self._work, status)
+            self.agent_selection: str = self.possible_agents[words[abi.MOVER]]
+        elif status == abi.OVER:
+            scores = words[abi.SCORES :][: self.game.players].tolist()
+            self.rewards = dict(zip(self.agents, self._rewards(scores), strict=True))
+            self._cumulative_rewards, self.terminations = dict(self.rewards), dict.fromkeys(self.agents, True)
+            self.infos = {agent: {"score": score} for agent, score in zip(self.agents, scores, strict=True)}
+        else:
+            self.truncations = dict.fromkeys(self.agents, True)
+            if status != abi.UNFINISHED:
+                raise native.failure(status).during(self._seed, self._number, "with the moves that were chosen")
+
+    def _rewards(self, scores: list[int]) -> list[float]:
+        sign, sides = 1 if self.game.highest_wins else -1, self.game.sides
+        results = [sign * sum(scores[seat] for seat in side) / len(side) for side in sides]
+        if self._reward == "rank":
+            results = [1 - sum(other > own for other in results) / (len(sides) - 1) for own in results]
+        elif self._reward == "win":
+            results = [(own == max(results)) / results.count(max(results)) for own in results]
+        by_seat = {seat: result for side, result in zip(sides, results, strict=True) for seat in side}
+        return [by_seat[seat] for seat in range(len(scores))]

@@ -37,7 +37,7 @@ SPOTS = json.loads(Path(__file__).with_name("postflop_spots.json").read_text("ut
 SMALL_RIVERS = ("river_srp_dry", "river_paired_3bet_short", "river_flush_weighted_combos")
 """These take milliseconds, and are left out of the mean."""
 TARGETS = (0.5, 0.1)
-SMALL_REPEATS, REPEATS = 40, {"river": 3, "turn": 2, "flop": 1}
+SMALL_REPEATS, REPEATS = 100, {"river": 3, "turn": 2, "flop": 1}
 PEER = "KIBITZ_PEER_POSTFLOP"
 
 

@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 
 from kibitz._core.errors import KibitzError, require_range
 
-CHARTS = ("small_blind", "big_blind_after_call", "big_blind_after_raise")
 MAX_CAP = 30
 MAX_CHIPS = 10**12
 MAX_BIG_BLINDS = 1000

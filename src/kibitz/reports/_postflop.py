@@ -58,7 +58,7 @@ def _figures(solution: PostflopSolution) -> Table:
         (name.upper(), f"{hands.combos:,.1f}", nodes.percent(equity), nodes.chips(ev, pot), nodes.percent(ev / pot))
         for name, hands, equity, ev in zip(PLAYERS, solution.spot.ranges, solution.equity, solution.ev, strict=True)
     ]
-    return Table(("Player", "Combos", "Equity", "EV (chips)", "Share of pot"), rows)
+    return Table(("Player", "Combos", "Equity", "EV (chips)", "Share of pot"), rows, "At the start of the spot")
 
 
 def overview(solution: PostflopSolution) -> Iterator[Line]:

@@ -69,6 +69,8 @@ def test_locks_and_the_best_response(kibitz):
 def test_a_range_may_come_from_a_file(kibitz):
     Path("ip.TXT").write_bytes(b"\xef\xbb\xbf[50]QQ[/50]\r\n")
     assert kibitz(*SHOVE[:-4], "--ip", "ip.TXT", "--bet", "a", "--json").json["spot"]["ip"]["range"] == "QQ:0.5"
+    Path("spot.toml").write_text('ip = "ip.TXT"', "utf-8")
+    assert "not a file's name" in kibitz(*SHOVE[:-4], "spot.toml").err
     Path("ip.TXT").write_text("QQ\nKJz", "utf-8")
     assert "ip.TXT:2:1" in kibitz(*SHOVE[:-4], "--ip", "ip.TXT").err
 

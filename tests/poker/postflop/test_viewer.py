@@ -58,7 +58,7 @@ def test_clicking_through_a_file(turn, open_page, tmp_path):
     page.hover("[data-hand=AJs]")
     expect(page.locator("#combos td:first-child")).to_have_text(["A♠J♠", "A♦J♦"])
     expect(page.locator("#combos td small").nth(1)).to_have_text(f"{node.play('AsJs').action_ev['c']:.1f}")
-    page.get_by_text("Range of c").click()
+    page.get_by_text("Call range").click()
     assert Range(page.get_by_label("Range text").input_value()).weights == pytest.approx(
         node.range("c").weights, abs=3e-3
     )

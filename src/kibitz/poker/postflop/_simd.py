@@ -47,7 +47,7 @@ def aligned_zeros(count: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Shape (count, 16), starting on a cache line, as `vectors` requires."""
     size = count * LANES * np.dtype(dtype).itemsize
     raw = np.zeros(size + _BYTES, np.uint8)
-    start = -ctypes.addressof(ctypes.c_char.from_buffer(raw)) % _BYTES
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(raw.data)) % _BYTES
     return np.ndarray((count, LANES), dtype, raw, start)
 
 

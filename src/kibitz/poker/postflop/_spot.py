@@ -189,6 +189,9 @@ def _board(setting: Setting) -> tuple[int, ...]:
 
 
 def _range(setting: Setting) -> Range:
+    if isinstance(setting.value, str) and setting.value.lower().endswith(".txt"):
+        hint = "paste the range, or name the file in --oop or --ip, or in Range.load"
+        raise setting.error(f"{setting.name} takes the text of a range, not a file's name", hint, setting.value)
     listed = isinstance(setting.value, list) and all(isinstance(term, str) for term in setting.value)
     with setting.blamed():
         return Range(_words(setting) if listed else setting.value, source=setting.name)

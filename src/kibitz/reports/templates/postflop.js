@@ -7,6 +7,7 @@ for (let high = 1; high < 52; high++) for (let low = 0; low < high; low++) COMBO
 const byId = (id) => document.getElementById(id);
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 const percent = (share, digits = 1) => (Number.isFinite(share) ? `${(100 * share).toFixed(digits)}%` : "-");
+const shortened = (label) => label.replace(/ \(.*| to/g, "");
 const chips = (amount) => (Number.isFinite(amount) ? amount.toFixed(solution.places).replace(/^-(?=[0.]*$)/, "") : "-");
 const signed = (card) => card[0] + SIGNS[SUITS.indexOf(card[1])];
 
@@ -178,7 +179,7 @@ function drawGrid(node, hands) {
 
 function drawCombos(node, members, name) {
   if (!members.length) return byId("combos").replaceChildren(make("h3", {}, name), make("p", {}, `${node.player} cannot hold this hand.`));
-  const titles = node.actions.map(({ label, colour }) => make("span", { style: `color:${colour}` }, label.replace(/ \(.*| to/g, "")));
+  const titles = node.actions.map(({ label, colour }) => make("span", { style: `color:${colour}` }, shortened(label)));
   const rows = members.map((hand) => row("td", [
     [...hand.cards.map((card) => make("b", { className: `suit-${card[1]}` }, signed(card))), hand.locked && " locked"],
     (node.top * hand.weight).toFixed(2), percent(hand.equity, 0), ...(node.bet ? [percent(hand.bluffs, 0)] : []),
@@ -206,7 +207,7 @@ function drawExports(node, hands) {
     const csv = `${[["hand", "weight", "equity", "ev", ...names], ...lines].join("\n")}\n`;
     make("a", { href: `data:text/csv,${encodeURIComponent(csv)}`, download: "hands.csv" }).click();
   };
-  const buttons = node.actions.map(({ name }, action) => make("button", { onclick: showRange(action) }, `Range of ${name}`));
+  const buttons = node.actions.map(({ label }, action) => make("button", { onclick: showRange(action) }, `${shortened(label)} range`));
   byId("exports").replaceChildren(make("button", { onclick: download }, "Download CSV"), ...buttons, text);
 }
 

@@ -5,7 +5,18 @@ from fractions import Fraction
 import pytest
 
 from kibitz import Game, KibitzError
-from kibitz.solve import Hand, load_game, read_opponent, solve
+from kibitz.solve import (
+    Hand,
+    eliminate_dominated,
+    load_game,
+    normal_form,
+    pure_equilibria,
+    read_opponent,
+    solve,
+    to_behaviour,
+    to_mixed,
+    write_gambit,
+)
 
 KUHN = Game.load("kuhn").rules
 BET = """(do (
@@ -19,6 +30,16 @@ def test_a_game_object_keeps_its_parameters_and_takes_more():
     assert solution.value == Fraction(-1, 12)
     assert solution.strategy("Player 2") == solution.strategy(1)
     assert "10: bet" in read_opponent(four, 1, log=[Hand("bet call", "K", "Q")]).response.strategy
+
+
+@pytest.mark.parametrize("game", ["vnm", Game.load("vnm")], ids=["name", "Game"])
+def test_every_call_takes_a_game_that_is_not_loaded(game, tmp_path):
+    assert normal_form(game).strategies[0] == ("CC", "CR", "RC", "RR")
+    assert eliminate_dominated(game).remaining.strategies == (("CR", "RR"), ("FC", "CC"))
+    assert pure_equilibria(game) == []
+    assert to_mixed(game, 0, to_behaviour(game, 0, {"CR": 1})) == {"CR": 1}
+    write_gambit(game, tmp_path / "vnm.efg")
+    assert solve(tmp_path / "vnm.efg").value == Fraction(2, 21)
 
 
 def test_commas_in_a_situation_only_part_moves():

@@ -9,11 +9,12 @@ from itertools import count, product
 from typing import Literal
 
 from kibitz.solve._exact_form import exact_form
-from kibitz.solve._games import Game, NormalForm, as_tree, require_two_players
+from kibitz.solve._games import NormalForm, as_tree, require_two_players
 from kibitz.solve._normal_form import normal_form
 from kibitz.solve._optimal import exact_equilibrium
 from kibitz.solve._rational import fraction
 from kibitz.solve._sequence_form import equilibrium
+from kibitz.solve._sources import Source, load_game
 
 Kind = Literal["strict", "weak", "equal"]
 _Lines = dict[int, list[Fraction]]
@@ -39,12 +40,13 @@ class Elimination:
     remaining: NormalForm
 
 
-def eliminate_dominated(game: Game, *, weak: bool = True) -> Elimination:
+def eliminate_dominated(game: Source, *, weak: bool = True) -> Elimination:
     """Remove dominated strategies round by round, both players' at once.
 
     A round uses the first of these that applies: strict dominance; with ``weak``, weak dominance and then equal
     payoffs; strict dominance by a mixture. Weak dominance keeps a constant-sum game's value but may lose equilibria.
     """
+    game = load_game(game)
     require_two_players(game)
     table = normal_form(game)
     kept = [list(range(len(names))) for names in table.strategies]
@@ -107,8 +109,9 @@ def _dominated_by_mixtures(lines: _Lines) -> _Found:
             yield strategy, {k: fraction(share) for k, share in zip(others, solved.plans[0][1:], strict=True) if share}
 
 
-def pure_equilibria(game: Game) -> list[tuple[str, str]]:
+def pure_equilibria(game: Source) -> list[tuple[str, str]]:
     """The pairs of strategies in the normal form of which each is a best response to the other."""
+    game = load_game(game)
     require_two_players(game)
     table = normal_form(game)
     rows, columns = (range(len(names)) for names in table.strategies)

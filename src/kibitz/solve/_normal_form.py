@@ -13,6 +13,7 @@ from kibitz.solve._games import ExtensiveForm, Game, NormalForm, as_tree, distin
 from kibitz.solve._lu import dot
 from kibitz.solve._numbers import Typed
 from kibitz.solve._rational import ONE, ZERO, fraction, rational
+from kibitz.solve._sources import Source, load_game
 from kibitz.solve._strategies import Given, Strategy, behaviour_of, distribution, named, player_index
 
 MAX_STRATEGIES = 20_000
@@ -22,12 +23,13 @@ Pure = frozenset[int]
 """A reduced pure strategy, as the sequences that it plays."""
 
 
-def normal_form(game: Game) -> NormalForm:
+def normal_form(game: Source) -> NormalForm:
     """The reduced normal form of a two-player tree with perfect recall.
 
     A strategy's name has an action for each information set in order, or only the initials where those suffice.
     A ``*`` stands where the strategy's own earlier actions never lead.
     """
+    game = load_game(game)
     if isinstance(game, NormalForm):
         return game
     require_two_players(game)
@@ -82,12 +84,12 @@ def _decisions(game: Game, player: int | str) -> Decisions:
     return sum_endings(tree, 0)[0][player_index(tree, player)]
 
 
-def to_behaviour(game: Game, player: int | str, mixed: Mapping[str, Typed]) -> Strategy:
+def to_behaviour(game: Source, player: int | str, mixed: Mapping[str, Typed]) -> Strategy:
     """The behaviour strategy that plays like a mixture of the normal form's strategies.
 
     ``player`` is 0, 1 or a name. Information sets that the mixture never reaches are played uniformly.
     """
-    decisions = _decisions(game, player)
+    decisions = _decisions(load_game(game), player)
     strategies = pure_strategies(decisions)
     plan = [ZERO] * decisions.size
     for pure, weight in zip(strategies.values(), distribution(mixed, list(strategies), "the mixture"), strict=True):
@@ -96,9 +98,9 @@ def to_behaviour(game: Game, player: int | str, mixed: Mapping[str, Typed]) -> S
     return named(decisions, decisions.behaviour(plan, decisions.uniform()))
 
 
-def to_mixed(game: Game, player: int | str, behaviour: Given) -> dict[str, Fraction]:
+def to_mixed(game: Source, player: int | str, behaviour: Given) -> dict[str, Fraction]:
     """A mixture of few of the normal form's strategies that plays like a behaviour strategy."""
-    decisions = _decisions(game, player)
+    decisions = _decisions(load_game(game), player)
     left = decisions.plan(behaviour_of(decisions, behaviour))
     weights: defaultdict[Pure, Fraction] = defaultdict(Fraction)
     while left[0]:

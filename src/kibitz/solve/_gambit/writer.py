@@ -8,17 +8,18 @@ from pathlib import Path
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.files import StrPath, write_file
-from kibitz.solve._games import CHANCE, ExtensiveForm, Game, InformationSet, NormalForm, Payoffs, as_tree
+from kibitz.solve._games import CHANCE, ExtensiveForm, InformationSet, NormalForm, Payoffs, as_tree
 from kibitz.solve._numbers import spelt
+from kibitz.solve._sources import Source, load_game
 
 
-def write_gambit(game: Game, path: StrPath, *, outcomes: bool = False) -> None:
+def write_gambit(game: Source, path: StrPath, *, outcomes: bool = False) -> None:
     """Write an ``.efg`` or ``.nfg`` file, as the suffix says. A tree becomes its reduced normal form in an ``.nfg``.
 
     With ``outcomes``, an ``.nfg`` is in the outcome version, which keeps the comment and the strategies' names but
     which OpenSpiel does not read.
     """
-    suffix = Path(path).suffix.lower()
+    game, suffix = load_game(game), Path(path).suffix.lower()
     if suffix == ".efg":
         write_file(path, efg_text(as_tree(game)))
     elif suffix == ".nfg":

@@ -16,6 +16,7 @@ DECISIONS = 20_000  # As in rules._limits, which is too slow to import for --hel
 
 GameName = Annotated[str, Parameter(help="A built-in game (see `kibitz games`) or the path of a rule file.")]
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object and nothing else.", show_default=False)]
+Switch = Annotated[bool, Parameter(show_default=False)]
 Out = Annotated[
     Path | None,
     Parameter(help="A folder for the whole report, or one .html, .json, .csv, .txt, .svg or .png file."),

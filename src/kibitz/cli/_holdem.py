@@ -10,12 +10,11 @@ from cyclopts import App, Parameter
 from kibitz._core.errors import KibitzError, Place
 from kibitz._core.result import Result
 from kibitz.cli._console import destination, finish, progress_bar
-from kibitz.cli._flags import Jobs, Json, Out, Seed
+from kibitz.cli._flags import Jobs, Json, Out, Seed, Switch
 
 if TYPE_CHECKING:
     from kibitz.poker import Range
 
-Switch = Annotated[bool, Parameter(show_default=False)]
 Cards = Annotated[str, Parameter(show_default=False)]
 
 _STACK = r"(\d+(?:\.\d+)?|\.\d+)\s*(?:bb)?"

@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 
 from kibitz._core.errors import KibitzError
 from kibitz.cli._console import destination, finish, progress_bar
-from kibitz.cli._flags import Json, Out, SeatsFrom, Set, assignments
+from kibitz.cli._flags import Json, Out, SeatsFrom, Set, Switch, assignments
 
 SmallGame = Annotated[str, Parameter(help="A built-in game, a rule file, or a Gambit .efg or .nfg file.")]
 Objective = Annotated[
@@ -17,7 +17,6 @@ Objective = Annotated[
     Parameter(help="What is played for. By default the score, or the margin if a rule file is not constant-sum."),
 ]
 MaxNodes = Annotated[int | None, Parameter(help="The largest tree to build from a rule file. By default 300,000.")]
-Switch = Annotated[bool, Parameter(show_default=False)]
 
 
 def register(app: App, poker: App) -> None:

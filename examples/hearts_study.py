@@ -79,7 +79,7 @@ def prose(text: str) -> str:
 
 
 def listed(names: list[str]) -> str:
-    return ", ".join(names) or "none"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "none"
 
 
 def change(new: Estimate, old: Estimate) -> str:
@@ -102,8 +102,9 @@ def first_seat(findings: Findings) -> list[str]:
         "## Does the first seat's advantage grow with the table?",
         prose(
             f"""The study saw the first seat win too often with five players, and expected more of that with six.
-            **The prediction {verdict}.** In {findings.seats[4].games:,} random hands at each size, the tables at
-            which leading first helps are: {listed(helped)}. Those at which it hurts are: {listed(hurt)}. The last
+            **The prediction {verdict}.** In {findings.seats[4].games:,} random hands at each size, leading first
+            {f"helps with {listed(helped)} players" if helped else "never helps"}, and it
+            {f"hurts with {listed(hurt)} players" if hurt else "never hurts"}. The last
             column shows how an advantage can seem to appear: it counts a tie for first as a win, and ties grow
             common as the table grows."""
         ),
@@ -122,6 +123,14 @@ def side_by_side(result: playtest.Comparison, names: list[str]) -> str:
     return table(["Variant", *(name.capitalize().replace("_", " ") for name in names)], rows)
 
 
+def survivors(result: playtest.Comparison, figure: str, companion: str) -> str:
+    """What becomes of a figure's real differences when its sounder companion is used instead."""
+    pairs = {x.name: (x.difference[figure], x.difference[companion]) for x in result.variants}
+    agrees = {name: old.mean * new.mean > 0 for name, (old, new) in pairs.items() if old.real and new.real}
+    kept, turned = (listed([name for name in agrees if agrees[name] == way]) for way in (True, False))
+    return f"still differs in the same direction for {kept}, and **differs in the opposite direction for {turned}**."
+
+
 def conclusions(result: playtest.Comparison) -> list[str]:
     rows, tally = [], {"holds": 0, "reversed": 0, "not shown": 0}
     for figure, (above, below) in CLAIMS.items():
@@ -132,12 +141,6 @@ def conclusions(result: playtest.Comparison) -> list[str]:
                 tally[verdict] += 1
                 claim = f"{variant.name}: {'more' if higher else 'less'} {figure.capitalize()}"
                 rows.append([claim, f"{gap:+.3f}", verdict if verdict == "holds" else f"**{verdict}**"])
-    spread = [x for x in result.variants if x.difference["spread"].real]
-    lasting = [
-        x.name
-        for x in spread
-        if (gap := x.difference["spread_denoised"]).real and gap.mean * x.difference["spread"].mean > 0
-    ]
     names = ["order", "order_ties_split", "spread", "spread_denoised", "drama", "security", "MOONSHOT"]
     return [
         "## Which conclusions about the variants hold?",
@@ -156,9 +159,9 @@ def conclusions(result: playtest.Comparison) -> list[str]:
         ),
         table(["Published claim", "Difference from Hearts", "Verdict"], rows),
         prose(
-            f"""Much of Spread is the AI's own sampling noise. Of the {len(spread)} variants whose Spread really
-            differs from that of Hearts, these still differ in the same direction once the noise is taken out:
-            {listed(lasting)}."""
+            f"""But a heuristic can move for the wrong reason. Order counts a tie for first as a win, and much of Spread
+            is the AI's own sampling noise. With ties split, Order {survivors(result, "order", "order_ties_split")}
+            With the noise taken out, Spread {survivors(result, "spread", "spread_denoised")}"""
         ),
     ]
 
@@ -214,7 +217,10 @@ def moon_shots(findings: Findings) -> list[str]:
     against = {agent: moons(result, PUBLISHED_AI) for agent, result in findings.defences.items()}
     shots = {"random": against["random"], PUBLISHED_AI: each, strongest: against[strongest]}
     stopped = [agent for agent, rate in rates.items() if rate.high < usual.low]
-    changes = "; ".join(f"with `{agent}` it is {change(rates[agent], usual)} that" for agent in list(rates)[1:])
+    groups: dict[str, list[str]] = {}
+    for agent in list(rates)[1:]:
+        groups.setdefault(change(rates[agent], usual), []).append(f"`{agent}`")
+    changes = "; ".join(f"with {listed(agents)} it is {words} that" for words, agents in groups.items())
     return [
         "## Do stronger players stop moon shots?",
         prose(

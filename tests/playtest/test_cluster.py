@@ -70,11 +70,13 @@ def test_losing_every_worker_or_the_scheduler_is_reported(dask, monkeypatch):
         simulate("kuhn", 100, executor=dask.address)
 
 
-@pytest.fixture
-def address():
-    """A port that this test holds, and on which nothing listens."""
+@pytest.fixture(params=["closed", "silent"])
+def address(request):
+    """A port that this test holds, and on which nothing answers."""
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
+        if request.param == "silent":
+            held.listen()
         yield f"tcp://127.0.0.1:{held.getsockname()[1]}"
 
 

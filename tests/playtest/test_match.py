@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from kibitz import Game, KibitzError
+from kibitz import Game, KibitzError, KibitzWarning
 from kibitz.playtest import match, playtest
 
 AGENTS = """
@@ -69,6 +69,12 @@ def test_a_searcher_is_as_exploitable_as_its_policy():
     result = match("kuhn", ["mc+infer:200", Kuhn("same", bets)], 2, samples=60, ladder=False, seed=1)
     ours, theirs = (agent.exploitability for agent in result.agents)
     assert ours.low < theirs.high and theirs.low < ours.high and ours.high - ours.low < 0.1
+
+
+def test_the_limit_on_decisions_does_not_change_exploitability():
+    with pytest.warns(KibitzWarning, match="do not finish"):
+        result = match("kuhn", [BOLD], 3, samples=2, max_decisions=1, seed=1)
+    assert result["bold"].exploitability.mean == pytest.approx(1 / 3) and result["bold"].wins is None
 
 
 def test_large_games_have_no_exploitability():

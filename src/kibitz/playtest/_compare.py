@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 
-from kibitz._core.errors import KibitzError, require_range
+from kibitz._core.errors import KibitzError, KibitzWarning, require_range
 from kibitz._core.estimate import margin
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
@@ -88,6 +89,9 @@ def compare(
             raise failures[0]
         for number, failure in failures.items():
             warn_of(found[number].name, failure)
+        for each in contenders:
+            if warning := each.study.trial.warning(max_decisions):
+                warnings.warn(f"{each.name}: {warning}", KibitzWarning, stacklevel=2)
         played = _play_until(run, contenders, games, until, most, progress)
         ranking = ranked(run, standing(contenders), goals, played, progress) if goals else None
 

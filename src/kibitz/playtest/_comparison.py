@@ -50,7 +50,7 @@ class Variant:
             "tracked": self.tracked,
             "tracked_difference": self.tracked_difference,
         }
-        fields = {
+        fields: dict[str, Any] = {
             "name": self.name,
             "varied": dict(self.varied),
             "failure": self.failure and str(self.failure),

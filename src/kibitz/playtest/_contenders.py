@@ -44,7 +44,7 @@ class Contender:
 
     def estimate(self, name: str) -> Estimate | None:
         measure = self.measures.get(name)
-        return measure and measure.estimate(self.records(measure.experiment), self.sides)
+        return None if measure is None else measure.estimate(self.records(measure.experiment), self.sides)
 
     def less(self, base: Contender, name: str, merit: Callable[[Floats], Floats] = np.positive) -> Difference | None:
         """This variant's figure less another's, or the ``merit`` of the one less that of the other."""

@@ -24,7 +24,7 @@ from kibitz._core.version import __version__
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
-CONNECT_SECONDS = 4.0
+CONNECT_SECONDS = 3.0
 PATIENCE_SECONDS = 60.0
 _CHECK_SECONDS = 2.0
 _QUEUED_PER_THREAD = 8
@@ -146,10 +146,11 @@ def _connected(address: str) -> Iterator[Any]:
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL)
         try:
-            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            _knock(address)
+            client = Client(address, timeout=2 * CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # Dask's transports raise many kinds.
             raise KibitzError(
-                f"cannot reach a Dask scheduler at {address}: {error or type(error).__name__}",
+                f"cannot reach a Dask scheduler at {address}: {str(error) or 'it does not answer'}",
                 hint="`dask scheduler` starts one, and prints its address",
             ) from None
         try:
@@ -157,6 +158,21 @@ def _connected(address: str) -> Iterator[Any]:
         finally:
             with suppress(OSError):
                 client.close(timeout=CONNECT_SECONDS)
+
+
+def _knock(address: str) -> None:
+    """Dask's client would wait for ever on a port that accepts a connection and then says nothing."""
+    import asyncio
+
+    from distributed import Security
+    from distributed.comm import connect
+
+    async def shake_hands() -> None:
+        attempt = connect(address, **Security().get_connection_args("client"))
+        await (await asyncio.wait_for(attempt, CONNECT_SECONDS)).close()
+
+    with ThreadPoolExecutor(1) as thread:  # In a notebook, this thread has an event loop running already.
+        thread.submit(asyncio.run, shake_hands()).result()
 
 
 def _packed(value: object) -> bytes:

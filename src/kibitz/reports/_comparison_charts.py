@@ -93,13 +93,13 @@ def curves(variants: Sequence[Variant], names: Sequence[str], parameter: str) ->
         x=alt.X("value:Q", title=parameter, scale=scale, axis=axis),
         color=alt.Color("line:N", title=None, scale=alt.Scale(domain=lines), legend=legend),
     )
-    y = alt.Y("low:Q", title=None, scale=alt.Scale(zero=False), axis=alt.Axis(**_NUMBER))
+    y = alt.Y("low:Q", title=None, scale=alt.Scale(zero=False), axis=alt.Axis(minExtent=44, **_NUMBER))
     layers = alt.layer(
         base.mark_area(opacity=0.16).encode(y=y, y2="high:Q"),
         base.mark_line(strokeWidth=2).encode(y=alt.Y("mean:Q", title=None)),
         base.mark_circle(size=30, opacity=1).encode(y=alt.Y("mean:Q", title=None), tooltip=["variant:N", *_ENDS]),
     ).properties(width=WIDE // _columns(len(names)) - 45, height=130)
-    return _panels(layers, "figure", list(map(verdicts.title, names))).resolve_scale(y="independent")
+    return _panels(layers, "figure", list(map(verdicts.title, names))).resolve_scale(x="independent", y="independent")
 
 
 def _lead_rows(variants: Sequence[Variant]) -> list[dict[str, Any]]:

@@ -165,7 +165,7 @@ def _knock(address: str) -> None:
     import asyncio
 
     from distributed import Security
-    from distributed.comm import connect
+    from distributed.comm.core import connect
 
     async def shake_hands() -> None:
         attempt = connect(address, **Security().get_connection_args("client"))

@@ -91,6 +91,9 @@ def goal_text(ranking: Ranking) -> str:
 
 
 def aim_verdict(ranking: Ranking) -> Iterator[str]:
+    if not any(ranking.gains.values()):
+        yield f"For {goal_text(ranking)}, {ranking.winner} ranks first. It has met no rival on fresh deals."
+        return
     outcome = "Fresh deals confirm it." if ranking.confirmed else "Fresh deals do not confirm it."
     yield f"For {goal_text(ranking)}, {ranking.winner} ranks first. {outcome}"
     for rival, gains in ranking.gains.items():

@@ -50,7 +50,7 @@ def main() -> None:
     for row in REFERENCE:
         result = playtest(Game.load("hearts", row.parameters), 2 * row.games, rollouts=row.rollouts, seed=1)
         pairs = zip(estimates(result).values(), row.figures, strict=True)
-        cells = [f"{x.mean:.3f} ± {(x.high - x.low) / 2:.3f} ({theirs:.3f})" for x, theirs in pairs]
+        cells = [f"{x.mean:.3f} ± {max((x.high - x.low) / 2, 0.001):.3f} ({theirs:.3f})" for x, theirs in pairs]
         print(
             f"| {row.name} | {' | '.join(cells)} | {max(map(abs, departures(row, result).values())):.1f} |", flush=True
         )

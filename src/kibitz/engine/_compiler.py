@@ -58,7 +58,7 @@ def compile_object(layout: Layout, build: Build) -> bytes:
     """One line of JSON about the module, and then its object code."""
     from kibitz.engine._codegen import generate
 
-    announce(f"Compiling {layout.program.title} to native code.")
+    announce(f"Compiling {layout.program.title} to native code{' that traces its moves' * build.traced}.")
     triple, cpu, features = host()
     has_pdep = "+bmi2" in features.split(",") and cpu not in _SLOW_PDEP and not build.portable
     unit = generate(layout, traced=build.traced, has_pdep=has_pdep)

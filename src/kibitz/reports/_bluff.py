@@ -56,11 +56,8 @@ def _share(share: Fraction) -> str:
 
 def _amount(chart: BluffChart, pots: Fraction) -> str:
     amount = pots * (chart.pot or 1)
-    return (
-        str(amount)
-        if amount.denominator == 1 or (amount.denominator < 100 and not chart.pot)
-        else f"{float(amount):.5g}"
-    )
+    is_short = amount.denominator == 1 or (amount.denominator < 1000 and not chart.pot)
+    return str(amount) if is_short else f"{float(amount):.5g}"
 
 
 def _unit(chart: BluffChart) -> str:

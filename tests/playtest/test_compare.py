@@ -93,7 +93,7 @@ def test_names_are_told_apart():
 
 
 def test_grids_multiply_and_apply_to_the_games_that_declare_them(draw):
-    result = compare([draw, "kuhn"], 5, vary={"BONUS": "0,5", "TRAP": [1, 2]}, settings={"cards": 4}, seed=1)
+    result = compare([draw, "kuhn"], 5, vary={"BONUS": "0,5", "TRAP": [1, 2]}, parameters={"cards": 4}, seed=1)
     names = [f"draw BONUS={bonus} TRAP={trap}" for bonus in (0, 5) for trap in (1, 2)]
     assert [variant.name for variant in result.variants] == [*names, "kuhn"]
     assert result[3].playtest.game.parameters == {"BONUS": 5, "TRAP": 2}

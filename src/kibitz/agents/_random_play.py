@@ -33,7 +33,7 @@ def random_games(game: Game, seed: int, numbers: range, limit: int, stop: Stop |
     columns = np.empty((_FIRST_SCORE + game.players, len(numbers)))
     played, status = _play(native.addresses, state, work, run_key(seed), numbers.start, limit, columns)
     if status < STOPPED:
-        raise native.failure(status).during(seed, numbers.start + played)
+        raise native.failure(status)._during(seed, numbers.start + played)
     return Outcomes(
         columns[0, :played] != 0, columns[1, :played], columns[2, :played], columns[_FIRST_SCORE:, :played].T
     )

@@ -113,7 +113,7 @@ class Table:
             ) > 0:
                 option = self._ask(status)
             if status < abi.STOPPED:
-                raise self._native.failure(status).during(self.seed, self.number, self._seated())
+                raise self._native.failure(status)._during(self.seed, self.number, self._seated())
             done = outcomes[: seating.cursor[dealer.GAMES]]
             rows, watched_from = int(done[:, dealer.LENGTH].sum()), dealer.FIRST_SCORE + self.game.players
             movers, options, chosen = seating.moves[:rows].T.copy()

@@ -24,7 +24,7 @@ try:
     from gymnasium import spaces
     from pettingzoo import AECEnv
 except ImportError as error:
-    raise ImportError("kibitz.agents.rl needs PettingZoo: pip install 'kibitz[rl]'") from error
+    raise ImportError("kibitz.agents.rl needs PettingZoo, from Kibitz's rl extra: pip install '.[rl]'") from error
 
 __all__ = ["CardEnv"]
 
@@ -179,7 +179,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         else:
             self.truncations = dict.fromkeys(self.agents, True)
             if status != abi.UNFINISHED:
-                raise native.failure(status).during(self._seed, self._number, "with the moves that were chosen")
+                raise native.failure(status)._during(self._seed, self._number, "with the moves that were chosen")
 
     def _rewards(self, scores: list[int]) -> list[float]:
         sign, sides = 1 if self.game.highest_wins else -1, self.game.sides

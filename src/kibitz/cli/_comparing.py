@@ -55,7 +55,7 @@ def compare(
             rules,
             games,
             vary=_each_once("--vary", vary),
-            settings=flags.assignments("--set", settings),
+            parameters=flags.assignments("--set", settings),
             until=until,
             max_games=max_games,
             aim=_each_once("--aim", aim),

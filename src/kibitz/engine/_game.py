@@ -233,6 +233,6 @@ class State:
         status = native.call(abi.RUN, after, self.game._work, command, random_seats, limit)
         if status < abi.UNFINISHED:
             failure = native.failure(status)
-            raise failure.during(*self._origin, "with the moves that were chosen") if self._origin else failure
+            raise failure._during(*self._origin, "with the moves that were chosen") if self._origin else failure
         self._buffer = after
         return status

@@ -31,7 +31,7 @@ def random_coverage(game: Game, games: int, seed: int, decisions: int = 5_000_00
         native.call(abi.RESET, state, work, game_key(seed, played))
         status = native.call(abi.RUN, state, work, abi.START, -1, limits.DECISIONS)
         if status < abi.UNFINISHED:
-            failure = native.failure(status).during(seed, played)
+            failure = native.failure(status)._during(seed, played)
         played, unfinished = played + 1, unfinished + (status == abi.UNFINISHED)
         decisions -= int(state.view("int32")[abi.DECISIONS])
     actions = [node for node in game._layout.nodes if isinstance(node, s.Action)]

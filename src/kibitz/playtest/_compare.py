@@ -37,7 +37,7 @@ def compare(
     games: int = 1000,
     *,
     vary: Grid | None = None,
-    settings: Parameters | None = None,
+    parameters: Parameters | None = None,
     until: float | None = None,
     max_games: int | None = None,
     aim: Mapping[str, Goal] | None = None,
@@ -56,13 +56,13 @@ def compare(
     """Playtest variants on the same deals, and measure each against the first.
 
     The variants are the ``rules``, which a mapping can name, at every combination of the values in ``vary``.
-    ``settings`` override parameters in all of them. With ``until``, each experiment goes on past ``games`` until its
+    ``parameters`` apply to all of them. With ``until``, each experiment goes on past ``games`` until its
     differences are known to within that much either way, or to ``max_games``. ``aim`` gives figures a goal: ``"max"``,
     ``"min"`` or a value. A variant that fails is reported, with a warning, and the others go on. The other arguments
     are as for `playtest`.
     """
     require_size(games, max_decisions)
-    ai, found = chosen_ai(agent, rollouts), entries(rules, vary or {}, settings or {}, seats_from)
+    ai, found = chosen_ai(agent, rollouts), entries(rules, vary or {}, parameters or {}, seats_from)
     most = _most_games(games, until, max_games, len(found))
     loaded = [entry.game for entry in found if isinstance(entry.game, Game)]
     failures = {n: entry.game for n, entry in enumerate(found) if isinstance(entry.game, KibitzError)}

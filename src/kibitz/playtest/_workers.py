@@ -138,7 +138,8 @@ def _connected(address: str) -> Iterator[Any]:
         from distributed import Client
     except ImportError:
         raise KibitzError(
-            "a cluster needs Dask, which is not installed", hint="pip install 'kibitz[cluster]'"
+            "a cluster needs Dask, which is not installed",
+            hint="install Kibitz with its cluster extra: pip install '.[cluster]'",
         ) from None
     with ExitStack() as stack:
         # Dask logs tracebacks for the failures that are reported here in words.

@@ -52,7 +52,7 @@ class RuleFailure(KibitzError):
         self.seed: int | None = None
         self.game: int | None = None
 
-    def during(self, seed: int, game: int, how: str = "") -> RuleFailure:
+    def _during(self, seed: int, game: int, how: str = "") -> RuleFailure:
         """Add the game that reproduces the failure, and ``how`` it was being played."""
         self.seed, self.game = seed, game
         self.message = f"{self.fault.value} (seed {seed}, game {game}{how and ', '}{how})"

@@ -132,5 +132,5 @@ def test_mistakes_are_explained(monkeypatch):
         CardEnv("kuhn", reward="chips")
     monkeypatch.delitem(sys.modules, "kibitz.agents.rl")
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
-    with pytest.raises(ImportError, match=r"kibitz\[rl\]"):
+    with pytest.raises(ImportError, match=r"rl extra"):
         importlib.import_module("kibitz.agents.rl")

@@ -94,7 +94,7 @@ def test_what_is_not_an_address_is_refused(kibitz, text):
 
 def test_without_dask_the_extra_is_named(monkeypatch, address):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(KibitzError, match=r"kibitz\[cluster\]"):
+    with pytest.raises(KibitzError, match=r"cluster extra"):
         simulate("kuhn", 1, executor=address)
 
 

@@ -32,12 +32,14 @@ def dealt():
 random.seed(1)
 print("ready", flush=True)
 """
+# A search of two simulations rolls out from the first lead, and from one card after it.
 ROLLOUTS = """
-evaluator, states, times = pyspiel.RandomRolloutEvaluator(2000, 1), [dealt() for _ in range(20)], []
+bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1000, 1), 2.0, 2, 1000, False, 1, False)
+states, times = [dealt() for _ in range(20)], []
 for _ in range(5):
     start = time.perf_counter()
     for state in states:
-        evaluator.evaluate(state)
+        assert bot.mcts_search(state).explore_count == 2
     times.append((time.perf_counter() - start) / (2000 * len(states)))
 print(min(times))
 """

@@ -18,6 +18,7 @@ from kibitz.rules._faults import RuleFailure
 RANDOM, ONE_AI, ALL_AI = EXPERIMENTS = ("random", "one_ai", "all_ai")
 
 _BATCH_GAMES = {RANDOM: 1000, ONE_AI: 100, ALL_AI: 25}
+_GAMES_FOR_EACH_SCALE, _LARGEST_SCALE = 2500, 4
 _MEASURES = {RANDOM: deciding.NOTHING, ONE_AI: deciding.LEADS, ALL_AI: deciding.EVERYTHING}
 _PILOT_GAMES = 200
 _OFTEN_UNFINISHED = 0.05
@@ -106,7 +107,10 @@ class Study:
 
     def batches(self, numbers: Mapping[str, range]) -> Iterator[tuple[str, Batch]]:
         """These games of each experiment. They advance together, so that a run that is cut short has some of each."""
-        for done in range(0, max(map(len, numbers.values())), min(_BATCH_GAMES.values())):
+        most = max(map(len, numbers.values()))
+        # A long run can afford larger batches, which spares a cluster's scheduler.
+        scale = min(max(most // _GAMES_FOR_EACH_SCALE, 1), _LARGEST_SCALE)
+        for done in range(0, most, scale * min(_BATCH_GAMES.values())):
             for experiment, wanted in numbers.items():
-                if done < len(wanted) and done % (size := _BATCH_GAMES[experiment]) == 0:
+                if done < len(wanted) and done % (size := scale * _BATCH_GAMES[experiment]) == 0:
                     yield experiment, self.batch(experiment, wanted[done : done + size])

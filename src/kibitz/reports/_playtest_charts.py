@@ -102,7 +102,7 @@ def leads(
     if not crowd:
         return _finished([chart.mark_line(strokeWidth=2)], threshold)
     layers = [
-        chart.transform_filter(alt.datum.group == group).mark_line(strokeWidth=1, opacity=opacity)
+        chart.transform_filter(alt.datum.group == group).mark_line(strokeWidth=1, strokeOpacity=opacity)
         for group, opacity in zip(groups[::-1], (0.22, 0.28)[-len(groups) :], strict=True)
     ]
     means = chart.transform_bin("stretch", "decision", bin=alt.Bin(maxbins=16)).transform_aggregate(

@@ -33,11 +33,16 @@ def finish(result: Result, *, json: bool, out: Path | None = None, interrupted: 
     """Print a result, write its report, and return the exit status."""
     from kibitz import reports
 
-    if json:
-        sys.stdout.write(json_text(result))
-    else:
-        reports.show(result)
-    sys.stdout.flush()
+    try:
+        if json:
+            sys.stdout.write(json_text(result))
+        else:
+            reports.show(result)
+        sys.stdout.flush()
+    except (BrokenPipeError, SystemExit):  # Rich exits when the reader has gone, as with `| head`.
+        if out is not None:
+            reports.write(result, out)
+        raise BrokenPipeError from None
     if out is not None:
         print(f"Report: {printable(str(reports.write(result, out)))}", file=sys.stderr if json else sys.stdout)
     return INTERRUPTED if interrupted else 0

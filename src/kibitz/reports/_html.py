@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import functools
 import html
+import subprocess
+import sys
+import warnings
 from importlib import metadata
 from itertools import groupby
 from typing import Any
@@ -12,6 +15,7 @@ import jinja2
 from markupsafe import Markup
 
 from kibitz._core.cache import cached
+from kibitz._core.errors import KibitzWarning
 from kibitz._core.version import __version__
 from kibitz.reports._charts import specification
 from kibitz.reports._document import Document
@@ -52,9 +56,14 @@ def _environment() -> jinja2.Environment:
 
 def _chart_library() -> str:
     def bundle() -> bytes:
-        import vl_convert
+        # The bundler keeps over 100 MB for as long as its process lives, and it is needed only once.
+        code = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle(None).encode())"
+        return subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, check=True).stdout
 
-        return vl_convert.javascript_bundle(None).encode()  # type: ignore[arg-type]
-
-    script = cached(f"scripts/vega-{metadata.version('vl-convert-python')}", bundle)
+    try:
+        script = cached(f"scripts/vega-{metadata.version('vl-convert-python')}", bundle)
+    except subprocess.CalledProcessError:
+        message = "the page has no charts: their library could not be built, as happens under a tight ulimit -v"
+        warnings.warn(message, KibitzWarning, stacklevel=2)
+        return ""
     return script.decode().replace("</script", r"<\/script")

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import warnings
 from pathlib import Path
 
 from rich.console import Console
 
-from kibitz._core.errors import KibitzError
+from kibitz._core.errors import KibitzError, KibitzWarning
 from kibitz._core.files import StrPath, require_writable, write_file
 from kibitz._core.result import Result, json_text
 from kibitz.reports import _charts, _terminal
 from kibitz.reports._views import view_of
 
+_NO_IMAGES = "SVG and PNG files cannot be drawn under this limit on virtual memory (ulimit -v)"
 _SINGLE_FILES = (".html", ".htm", ".json", ".csv", ".txt", ".svg", ".png")
 
 
@@ -50,7 +52,11 @@ def write(result: Result, path: StrPath) -> Path:
     document = view_of(result).document(result)
     files: dict[str, str | bytes] = {"report.html": _html.page(document), "result.json": json_text(result)}
     files |= document.files
-    for figure in document.figures():
+    figures = document.figures()
+    if figures and not _charts.can_draw():
+        warnings.warn(_NO_IMAGES, KibitzWarning, stacklevel=2)
+        figures = []
+    for figure in figures:
         files |= {f"charts/{figure.name}{suffix}": image for suffix, image in _charts.images(figure).items()}
     for name, content in files.items():
         write_file(target / name, content)
@@ -69,6 +75,8 @@ def _single_file(result: Result, target: Path) -> str | bytes:
         return to_html(result)
     document = view_of(result).document(result)
     if suffix in (".svg", ".png") and document.figures():
+        if not _charts.can_draw():
+            raise KibitzError(f"cannot write {target}: {_NO_IMAGES}")
         return _charts.images(document.figures()[0])[suffix]
     for name, content in document.files.items():
         if name.endswith(suffix):

@@ -119,7 +119,7 @@ def measure() -> Iterator[Row]:
         yield Row("An edited rule file, compiled and played, whole process", seconds, "s", "at most", 3)
         first = run_kibitz("playtest", "hearts", env={"KIBITZ_CACHE": folder})
         yield Row("The first playtest, with empty caches", first.seconds, "s", "at most", 60)
-        yield Row("The first playtest, peak memory", first.megabytes, "MB")
+        yield Row("The first playtest, peak memory", first.megabytes, "MB", "at most", 500)
     yield Row("kibitz --help", min(run_kibitz("--help").seconds for _ in range(5)), "s", "at most", 0.5)
     yield Row("From Ctrl-C to the result and exit", seconds_to_stop(), "s", "at most", 1)
     few, many = (run_kibitz("simulate", "hearts", "--games", games, "--json").megabytes for games in (10**5, 10**7))

@@ -46,12 +46,6 @@ def margin(estimate: Estimate) -> float:
     return (estimate.high - estimate.low) / 2
 
 
-def rescaled(estimate: Estimate, scale: float, shift: float = 0.0) -> Estimate:
-    """The estimate of ``scale * x + shift``."""
-    low, high = sorted((scale * estimate.low + shift, scale * estimate.high + shift))
-    return Estimate(scale * estimate.mean + shift, low, high, estimate.n)
-
-
 def from_moments(n: int, mean: float, variance: float, confidence: float = CONFIDENCE) -> Estimate:
     """Student's interval from a sample's size, mean and unbiased variance."""
     if n < 2:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator
 
 from kibitz.engine import Game
-from kibitz.engine import _abi as abi
 from kibitz.engine._trace import Coverage, random_coverage
 from kibitz.playtest._check.findings import Finding, is_parameter
 from kibitz.rules import _expressions as e
@@ -18,7 +17,6 @@ from kibitz.rules._faults import RuleFailure
 from kibitz.rules._interpreter import Chance, Position
 from kibitz.rules._interpreter.evaluate import Evaluator
 from kibitz.rules._program import Program
-from kibitz.rules._random import game_key
 from kibitz.rules._source import Diagnostic
 
 _DECISIONS_A_GAME = 250  # On average. A game that takes more gets fewer runs.
@@ -68,13 +66,8 @@ def trial_findings(game: Game, coverage: Coverage, seed: int) -> Iterator[Findin
 
 def _endless(game: Game, coverage: Coverage, seed: int) -> Finding:
     """Points at the end condition of the outermost stage that the first unfinished game is stuck in."""
-    native, program = game._traced, game._program
-    state, work = native.new_state(), native.new_work()
-    for number in range(coverage.games):
-        native.call(abi.RESET, state, work, game_key(seed, number))
-        if native.call(abi.RUN, state, work, abi.START, -1, limits.DECISIONS) == abi.UNFINISHED:
-            break
-    choice = program.choices[state.view("int32")[abi.CHOICE]]
+    assert coverage.first_stuck is not None
+    program, (number, choice) = game._program, coverage.first_stuck
     step = next(step for step in program.steps if choice in step.walk())
     message = (
         f"{coverage.unfinished:,} of {coverage.games:,} random games had not ended after {limits.DECISIONS:,} decisions"

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -62,17 +63,15 @@ def best_of(repeats: int, work: Callable[[], object]) -> float:
 
 
 def run_kibitz(*arguments: object, env: Mapping[str, str] | None = None, status: int = 0) -> Process:
-    """Run the command as a whole process in an empty folder: its wall time and its peak resident memory."""
+    """Run the command as a whole process in an empty folder: its wall time and its peak memory, children included."""
     command = [sys.executable, "-m", "kibitz", *map(str, arguments)]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         start, peak = time.perf_counter(), 0
         child = subprocess.Popen(command, cwd=folder, env={**os.environ, **(env or {})}, stdout=out, stderr=err)
         watched = psutil.Process(child.pid)
         while child.poll() is None:
-            try:
-                peak = max(peak, watched.memory_info().rss)
-            except psutil.Error:
-                break
+            with suppress(psutil.Error):  # One of them has just ended.
+                peak = max(peak, sum(p.memory_info().rss for p in (watched, *watched.children(recursive=True))))
             time.sleep(0.01)
         code = child.wait()
         seconds = time.perf_counter() - start

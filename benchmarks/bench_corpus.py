@@ -30,7 +30,7 @@ from unittest import mock
 from benchmarks.conformance import rule_files
 from benchmarks.harness import Row
 from kibitz import Game, KibitzError
-from kibitz.agents._random_play import random_games
+from kibitz.agents.table._random_play import random_games
 
 GAMES, PEER = "KIBITZ_PEER_GAMES", "KIBITZ_PEER_CARDSTOCK"
 PEER_SECONDS, OUR_SECONDS, MAX_DECISIONS, BATCH = 0.6, 0.1, 500, 4096

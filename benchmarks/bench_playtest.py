@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.harness import Row, best_of, peer_seconds, run_kibitz
 from kibitz import Game
 from kibitz.agents import RandomPlayer, TreeSearch
-from kibitz.agents._table import Table
+from kibitz.agents.table._table import Table
 from kibitz.playtest import playtest, simulate
 
 SIMULATIONS = 2000

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from kibitz.agents._table import Limits, Table
+from kibitz.agents.table._table import Limits, Table
 
 
 class Spy:

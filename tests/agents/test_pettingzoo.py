@@ -92,7 +92,7 @@ def test_two_uses_of_a_card_are_two_actions():
 
 
 def test_options_that_random_play_missed_get_spare_actions(monkeypatch):
-    monkeypatch.setattr("kibitz.agents._rl_actions._MOST_FOUND", 0)
+    monkeypatch.setattr("kibitz.agents._rl.actions._MOST_FOUND", 0)
     env = CardEnv(Game.from_text(ODDITIES))
     for state in decisions(env, 2):
         assert len(env.options()) == state.option_count and env.action_names[max(env.options())].startswith("spare")

@@ -5,11 +5,11 @@ import pytest
 
 from kibitz import Game, KibitzError
 from kibitz.agents import MonteCarlo, RandomPlayer, TreeSearch
-from kibitz.agents._deciding import EVERYTHING, LEADS
-from kibitz.agents._players import as_player
-from kibitz.agents._random_play import random_games
-from kibitz.agents._table import Table
-from kibitz.rules._random import game_key, random_option
+from kibitz.agents._search.deciding import EVERYTHING, LEADS
+from kibitz.agents.players import as_player
+from kibitz.agents.table._random_play import random_games
+from kibitz.agents.table._table import Table
+from kibitz.rules.randomness import game_key, random_option
 from tests.agents.spies import watch
 from tests.small_games import game
 

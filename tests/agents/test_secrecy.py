@@ -7,9 +7,9 @@ import pytest
 
 from kibitz import Game
 from kibitz.agents import MonteCarlo, RandomPlayer, TreeSearch
-from kibitz.agents._calls import derive_key
-from kibitz.agents._table import Table
-from kibitz.rules._library import builtin_games
+from kibitz.agents.table._table import Table
+from kibitz.engine.runtime.calls import derive_key
+from kibitz.rules.library import builtin_games
 from tests.agents.spies import Spy, truth_is_possible, watch
 from tests.small_games import DEAL_TWO, game
 

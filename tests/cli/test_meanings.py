@@ -7,7 +7,7 @@ import pytest
 from kibitz import Game
 from kibitz._core.estimate import proportion
 from kibitz.playtest import playtest
-from kibitz.reports._meanings import meaning
+from kibitz.reports._playtest.meanings import meaning
 
 # Seat 2 or seat 3 loses by lot, and the other two share first place.
 ONE_LOSER = """(game (setup (create players 3) (create deck (game iloc STOCK) (deck (RANK (A)))))

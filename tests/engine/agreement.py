@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.engine import _abi as abi
-from kibitz.engine._positions import new_buffer, to_position
-from kibitz.rules._faults import Fault, RuleFailure
-from kibitz.rules._interpreter import Interpreter
-from kibitz.rules._random import game_key, random_option
+from kibitz.engine.runtime import abi
+from kibitz.engine.runtime._positions import new_buffer, to_position
+from kibitz.rules.interpreter import Interpreter
+from kibitz.rules.ir._faults import Fault, RuleFailure
+from kibitz.rules.randomness import game_key, random_option
 
 FENCE, FENCE_BYTES = 0xA5, 64
 MOST_OPTIONS = 150  # The interpreter is slow to list more, so a game ends at the first such choice.

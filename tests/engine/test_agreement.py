@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kibitz.engine._layout import Layout
-from kibitz.engine._native import NativeCode
-from kibitz.rules import _expressions, _statements
-from kibitz.rules._faults import Fault
-from kibitz.rules._library import parse
-from kibitz.rules._source import Source
+from kibitz.engine.runtime._layout import Layout
+from kibitz.engine.runtime.native import NativeCode
+from kibitz.rules.ir import expressions as _expressions
+from kibitz.rules.ir import statements as _statements
+from kibitz.rules.ir._faults import Fault
+from kibitz.rules.library import parse
+from kibitz.rules.syntax._source import Source
 from tests.engine.agreement import play_both
 from tests.engine.random_rules import Writer, rule_files
 from tests.engine.small_games import rules

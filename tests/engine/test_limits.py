@@ -7,8 +7,8 @@ import pytest
 
 from kibitz import Game, KibitzError
 from kibitz.engine._codegen import frame
-from kibitz.rules._faults import Fault, RuleFailure
-from kibitz.rules._interpreter import Interpreter
+from kibitz.rules.interpreter import Interpreter
+from kibitz.rules.ir._faults import Fault, RuleFailure
 from tests.engine.small_games import rules
 
 pytestmark = pytest.mark.usefixtures("no_object_cache")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from kibitz import Game
-from kibitz.engine import _native
+from kibitz.engine.runtime import native as _native
 from tests.engine.small_games import rules
 
 RULES = rules("(choice ((set (game sto A) (* 6 'N))))").replace("(setup", "(declare 7 'N) (setup")

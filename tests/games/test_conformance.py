@@ -8,8 +8,8 @@ import pytest
 from kibitz import Game, KibitzError
 from kibitz.playtest import check
 from kibitz.rules import RuleFailure
-from kibitz.rules._library import builtin_games
-from kibitz.rules._names import card_names
+from kibitz.rules.library import builtin_games
+from kibitz.rules.names import card_names
 from tests.rules.programs import Interpreted
 
 SEED = 3

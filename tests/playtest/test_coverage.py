@@ -8,8 +8,8 @@ from scipy import stats
 
 from kibitz import Game
 from kibitz.playtest import Difference, compare
-from kibitz.playtest._heuristics import HEURISTICS
-from kibitz.playtest._paired import Figure, difference, holm
+from kibitz.playtest._statistics.heuristics import HEURISTICS
+from kibitz.playtest._statistics.paired import Figure, difference, holm
 
 
 def fairness(share, sides):

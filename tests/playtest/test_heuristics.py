@@ -7,8 +7,8 @@ import pytest
 
 from kibitz import Game, KibitzWarning
 from kibitz.agents import MonteCarlo, RandomPlayer
-from kibitz.agents._deciding import EVERYTHING, FIRST_LEAD, SPREAD
-from kibitz.agents._table import Table
+from kibitz.agents._search.deciding import EVERYTHING, FIRST_LEAD, SPREAD
+from kibitz.agents.table._table import Table
 from kibitz.playtest import playtest, simulate
 from tests.small_games import ENDLESS, POINTLESS, game
 

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from kibitz import Game, KibitzError, KibitzWarning
-from kibitz.playtest import _journal, _run, compare, match, playtest
+from kibitz.playtest import compare, match, playtest
+from kibitz.playtest._runs import journal as _journal
+from kibitz.playtest._runs import run as _run
 
 STORED = Path(__file__).parents[1] / "stored" / "playtest-format-1.journal"
 RUNS = {

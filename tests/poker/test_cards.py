@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from kibitz import KibitzError, poker
-from kibitz.poker._cards import COMBO_HANDS, COMBO_NAMES, combo_index
+from kibitz.poker._cards.cards import COMBO_HANDS, COMBO_NAMES, combo_index
 
 
 @pytest.mark.parametrize(

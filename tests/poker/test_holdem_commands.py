@@ -6,7 +6,7 @@ import pytest
 from rich.console import Console
 
 from kibitz.poker import Range
-from kibitz.reports._grid import Cell, Grid
+from kibitz.reports._render.grid import Cell, Grid
 
 
 def test_range(kibitz):

@@ -5,7 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from kibitz.poker import HAND_NAMES, _matchups, preflop_table
+from kibitz.poker import HAND_NAMES, preflop_table
+from kibitz.poker._equity import matchups as _matchups
 from tests.poker.holdem_reference import PUBLISHED
 
 TOTAL_WINS = 1_334_125_369_292

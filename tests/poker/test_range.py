@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from kibitz import KibitzError
 from kibitz._core.errors import KibitzWarning
 from kibitz.poker import HAND_NAMES, Range, equity
-from kibitz.poker._range_hands import ORDER
+from kibitz.poker._cards.range_hands import ORDER
 
 
 def held(text):

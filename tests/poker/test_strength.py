@@ -6,9 +6,9 @@ import pytest
 
 from kibitz import KibitzError
 from kibitz.poker import hand_category, hand_strength, hand_strengths
-from kibitz.poker._cards import CARD_MASKS
-from kibitz.poker._showdowns import runouts
-from kibitz.poker._strength import CATEGORY_SHIFT, fill_strengths
+from kibitz.poker._cards.cards import CARD_MASKS
+from kibitz.poker._cards.strength import CATEGORY_SHIFT, fill_strengths
+from kibitz.poker._equity.showdowns import runouts
 from tests.poker.holdem_reference import best_five
 
 

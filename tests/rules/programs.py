@@ -3,12 +3,12 @@
 import pytest
 
 from kibitz import Game
-from kibitz.engine._view import view_of
+from kibitz.engine.observation._view import view_of
 from kibitz.rules import RulesError
-from kibitz.rules._interpreter import Interpreter
-from kibitz.rules._library import parse
-from kibitz.rules._random import game_key
-from kibitz.rules._source import Source
+from kibitz.rules.interpreter import Interpreter
+from kibitz.rules.library import parse
+from kibitz.rules.randomness import game_key
+from kibitz.rules.syntax._source import Source
 
 DECK = "(create deck (game iloc STOCK) (deck (RANK (A, B, C))))"
 

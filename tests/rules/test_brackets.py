@@ -6,8 +6,8 @@ import re
 import pytest
 
 from kibitz.rules import RulesError
-from kibitz.rules._library import builtin_games, find_source
-from kibitz.rules._reader import Bracket, scan
+from kibitz.rules.library import builtin_games, find_source
+from kibitz.rules.syntax._reader import Bracket, scan
 from tests.rules.programs import errors, program
 
 GAME = """(game

@@ -6,7 +6,7 @@ import pytest
 
 from kibitz import Game, KibitzError, reports
 from kibitz.playtest import check
-from kibitz.rules._library import builtin_games, find_source
+from kibitz.rules.library import builtin_games, find_source
 from tests.rules.programs import blamed, rules
 
 SETUP = "(create deck (game iloc STOCK) (deck (SUIT (RED, BLUE)) (RANK (ONE, TWO, THREE, FOUR, FIVE, SIX))))"

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 from kibitz import Game, KibitzError
 from kibitz.playtest import check
-from kibitz.rules import RuleFailure, RulesError
-from kibitz.rules import _limits as limits
-from kibitz.rules._library import find_source, load
+from kibitz.rules import RuleFailure, RulesError, limits
+from kibitz.rules.library import find_source, load
 from tests.rules.programs import DECK, ENGINES, Interpreted, errors, program, rules
 
 # One game, in which the second seat's team scores the card that the first seat plays, in each dialect.

@@ -12,7 +12,7 @@ import pytest
 
 from kibitz import Game
 from kibitz.rules import RuleFailure
-from kibitz.rules._faults import Fault
+from kibitz.rules.ir._faults import Fault
 from tests.rules.programs import on_both_engines, rules
 
 SIX = "(deck (N (1, 2, 3)) (HUE (A, B)))"  # From the bottom: 1A 1B 2A 2B 3A 3B.

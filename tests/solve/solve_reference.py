@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import linprog
 
-from kibitz.rules._interpreter import Chance, Interpreter, Observer
+from kibitz.rules.interpreter import Chance, Interpreter, Observer
 from kibitz.solve import ExtensiveForm, InformationSet
 
 PUBLISHED = json.loads((Path(__file__).parent / "published.json").read_text(encoding="utf-8"))

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from kibitz import KibitzError
-from kibitz.poker._vnm import solve_vnm
+from kibitz.poker._classroom.vnm import solve_vnm
 from kibitz.solve import (
     best_response,
     eliminate_dominated,
@@ -15,7 +15,7 @@ from kibitz.solve import (
     to_behaviour,
     to_mixed,
 )
-from kibitz.solve._gambit.reader import parse_gambit
+from kibitz.solve._formats.gambit_reader import parse_gambit
 from tests.solve.solve_reference import PUBLISHED, expected, matrix_value, pure_strategies, random_tree
 
 

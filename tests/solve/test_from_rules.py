@@ -3,13 +3,13 @@ from fractions import Fraction
 import pytest
 
 from kibitz import KibitzError
-from kibitz.poker._vnm import solve_vnm
+from kibitz.poker._classroom.vnm import solve_vnm
 from kibitz.rules import RuleFailure
-from kibitz.rules._interpreter import Interpreter
-from kibitz.rules._library import load
+from kibitz.rules.interpreter import Interpreter
+from kibitz.rules.library import load
 from kibitz.solve import load_game, solve
-from kibitz.solve._from_rules.agents import Examiner
-from kibitz.solve._from_rules.builder import TooLargeError
+from kibitz.solve._trees.agents import Examiner
+from kibitz.solve._trees.builder import TooLargeError
 from tests.solve.solve_reference import PUBLISHED, eager_tree
 
 STOCK, HAND, THEIRS = "(game hloc STOCK)", "((current player) iloc HAND)", "((next player) iloc HAND)"

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from kibitz import KibitzError
 from kibitz._core.errors import KibitzWarning
 from kibitz.solve import load_game, solve, write_gambit
-from kibitz.solve._gambit.reader import parse_gambit
-from kibitz.solve._gambit.writer import efg_text
+from kibitz.solve._formats.gambit_reader import parse_gambit
+from kibitz.solve._formats.gambit_writer import efg_text
 from tests.solve.solve_reference import PUBLISHED, random_tree
 
 EFG = 'EFG 2 R "t" { "A" "B" }\n""\n'

@@ -9,12 +9,13 @@ from scipy import sparse
 
 from benchmarks.bench_solve import liars_dice
 from kibitz import KibitzError
-from kibitz.solve import NormalForm, _simplex, _solve, solve
-from kibitz.solve._exact_form import exact_form
-from kibitz.solve._lu import Factors
-from kibitz.solve._optimal import _Programs
-from kibitz.solve._rational import fraction, rational
-from kibitz.solve._sequence_form import SequenceForm, Sequences, equilibrium, evaluate
+from kibitz.solve import NormalForm, _solve, solve
+from kibitz.solve._exact import simplex as _simplex
+from kibitz.solve._exact.exact_form import exact_form
+from kibitz.solve._exact.lu import Factors
+from kibitz.solve._exact.optimal import _Programs
+from kibitz.solve._exact.rational import fraction, rational
+from kibitz.solve._exact.sequence_form import SequenceForm, Sequences, equilibrium, evaluate
 from tests.solve.solve_reference import expected, matrix_value, pure_strategies, random_tree
 
 

@@ -3,9 +3,9 @@ from fractions import Fraction
 import pytest
 import sympy
 
-from kibitz.poker._bluff import bluff_chart
-from kibitz.poker._vnm import solve_vnm
-from kibitz.poker._vnm_formulas import derive_vnm
+from kibitz.poker._classroom.bluff import bluff_chart
+from kibitz.poker._classroom.vnm import solve_vnm
+from kibitz.poker._classroom.vnm_formulas import derive_vnm
 from kibitz.solve import ExtensiveForm, InformationSet, best_response, solve
 from tests.solve.solve_reference import PUBLISHED
 

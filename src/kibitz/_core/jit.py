@@ -52,6 +52,7 @@ def _stamp(module: Path) -> str:
                 base = _PACKAGE.joinpath(*package.decode().split("."))
                 pending += [
                     base.with_suffix(".py"),
+                    base / "__init__.py",
                     *(base / f"{name}.py" for name in re.findall(r"\w+", names.decode())),
                 ]
     return digest(*sorted(text for path, text in sources.items() if path.parent.name != "_core"))

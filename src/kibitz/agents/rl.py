@@ -13,12 +13,13 @@ from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.files import StrPath
 from kibitz._core.settings import MAX_SEED, resolve_seed
 from kibitz._core.text import listed
-from kibitz.agents._rl_actions import Actions
-from kibitz.agents._rl_observations import Observations
-from kibitz.engine import _abi as abi
-from kibitz.engine._game import Game, Option, State, as_game
-from kibitz.rules import _limits as limits
-from kibitz.rules._random import game_key
+from kibitz.agents._rl.actions import Actions
+from kibitz.agents._rl.observations import Observations
+from kibitz.engine import Game, Option, State
+from kibitz.engine.internal import as_game
+from kibitz.engine.runtime import abi
+from kibitz.rules import limits
+from kibitz.rules.randomness import game_key
 
 try:
     from gymnasium import spaces

@@ -24,7 +24,7 @@ def games(name: str | None = None, /, *, json: Json = False) -> int:
     name
         A built-in game. Save its rules to start a variant: `kibitz games hearts > mine.rcy`.
     """
-    from kibitz.rules._catalogue import catalogue
+    from kibitz.rules import catalogue
 
     result = catalogue(name)
     if name is None or json:
@@ -53,7 +53,7 @@ def check(
     seed
         The seed of those games.
     """
-    from kibitz.playtest._check import check as check_rules
+    from kibitz.playtest import check as check_rules
 
     path = destination(out, json=json)
     result = check_rules(game, assignments("--set", settings), seats_from=seats_from, games=games, seed=seed)

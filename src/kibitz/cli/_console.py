@@ -21,7 +21,7 @@ _SECONDS_BETWEEN_LINES = 5.0
 
 def destination(out: Path | None, *, json: bool, default: str | None = None) -> Path | None:
     """Where the report goes, checked before the work starts. With ``--json``, only ``--out`` writes files."""
-    from kibitz.reports._output import check_destination
+    from kibitz.reports.internal import check_destination
 
     path = out or (None if json or default is None else Path(default))
     if path is not None:

@@ -73,7 +73,7 @@ def play(
     """Play against the AI in the terminal."""
     from kibitz import playtest as library
     from kibitz import reports
-    from kibitz.reports._replay import moves_text, outcome
+    from kibitz.reports.internal import moves_text, outcome
 
     out, rules = destination(out, json=json), flags.load_game(game, settings, seats_from)
     expected = "rank, from 0 for last to 1 for first," if len(rules.sides) > 1 else "score"
@@ -100,7 +100,7 @@ class _Terminal:
         print(printable("\n".join(filter(None, paragraphs))), end=end, file=self._stream, flush=True)
 
     def ask(self, prompt: "Prompt") -> int | None:
-        from kibitz.reports._replay import moves_text
+        from kibitz.reports.internal import moves_text
 
         self.heard += len(prompt.news)
         menu = [f"{option.index + 1:>4}  {option.label}" for option in prompt.options]

@@ -88,7 +88,7 @@ def postflop(
     """Solve a hold'em flop, turn or river. Flags override the file, and a quick question needs no file."""
     from kibitz.poker import Range
     from kibitz.poker.postflop import PostflopSolution, best_response, solve
-    from kibitz.poker.postflop._game import check_line
+    from kibitz.poker.postflop.internal import check_line
 
     named = {"board": board, "pot": pot, "stack": stack, "oop-range": oop, "ip-range": ip, "bet": bet, "raise": raise_}
     given = _nested([(key, value) for key, value in [*named.items(), *keys.items()] if value is not None])
@@ -158,7 +158,7 @@ def _check_port(port: int, *, serve: bool) -> None:
 
 def _nested(flags: list[tuple[str, Any]]) -> dict[str, Any]:
     """Flags such as ``--oop-turn-bet`` as the tables of a spot file."""
-    from kibitz.poker.postflop._spot import KEYS
+    from kibitz.poker.postflop.internal import KEYS
 
     tables: dict[str, Any] = {}
     for flag, value in flags:
@@ -192,8 +192,7 @@ def _lock(text: str) -> dict[str, str]:
 def _spot(file: Path | None, keys: dict[str, Any], locks: list[dict[str, str]]) -> tuple[Spot, int | None]:
     """The spot to solve and, if the file is a saved solution, its bits."""
     from kibitz.poker.postflop import Spot
-    from kibitz.poker.postflop._spot import with_locks
-    from kibitz.poker.postflop._storage import is_solution_file, read_spot
+    from kibitz.poker.postflop.internal import is_solution_file, read_spot, with_locks
 
     if file is None and not keys:
         raise KibitzError(
@@ -213,7 +212,7 @@ def _show(
 ) -> int:
     from rich.console import Console
 
-    from kibitz.reports import _postflop, _terminal
+    from kibitz.reports.internal import postflop, terminal
 
     result: Result = solution
     if (line, hands, action) != (None, None, None):
@@ -221,7 +220,7 @@ def _show(
         node = node if hands is None else node.only(hands)
         result = node if action is None else node.range(action)
         if not json:
-            _terminal.show(_postflop.overview(solution), Console(highlight=False))
+            terminal.show(postflop.overview(solution), Console(highlight=False))
     return finish(result, json=json, out=out, interrupted=solution.interrupted)
 
 

@@ -159,13 +159,14 @@ def vnm(
     ranges
         Find the range of each probability over all equilibria. By default, for S up to 26.
     """
-    from kibitz.poker._vnm import is_letter, solve_vnm
+    from kibitz.poker import solve_vnm
+    from kibitz.poker.internal import is_letter
 
     out = destination(out, json=json)
     if any(map(is_letter, (r, m, n))):
         if s.strip() != "2":
             raise KibitzError(f"formulas are derived only for S = 2, not {s}", hint="give R, M and N as numbers")
-        from kibitz.poker._vnm_formulas import derive_vnm
+        from kibitz.poker import derive_vnm
 
         return finish(derive_vnm(r, m, n), json=json, out=out)
     with progress_bar() as progress:
@@ -203,7 +204,7 @@ def bluff(
     stack
         The most that can be bet. Adds the best size.
     """
-    from kibitz.poker._bluff import bluff_chart
+    from kibitz.poker import bluff_chart
 
     out = destination(out, json=json)
     chart = bluff_chart(

@@ -1,6 +1,6 @@
 """A typed program as native code. `Game` and `State` are its face."""
 
 from kibitz.engine._game import Game, Option, State
-from kibitz.engine._view import PileView, View
+from kibitz.engine.observation._view import PileView, View
 
 __all__ = ["Game", "Option", "PileView", "State", "View"]

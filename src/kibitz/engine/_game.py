@@ -14,18 +14,17 @@ import numpy as np
 from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.files import StrPath, clean_text
 from kibitz._core.settings import MAX_SEED, resolve_seed
-from kibitz.engine import _abi as abi
-from kibitz.engine._layout import Layout
-from kibitz.engine._native import NativeCode
-from kibitz.engine._positions import Buffer, to_position
-from kibitz.engine._view import View, view_of
-from kibitz.rules import _limits as limits
-from kibitz.rules._interpreter import Interpreter, Position
-from kibitz.rules._labels import option_labels
-from kibitz.rules._library import Parameters, load, parse
-from kibitz.rules._program import ParameterValue, Program
-from kibitz.rules._random import LUCK_STREAM, derive, game_key
-from kibitz.rules._source import Source
+from kibitz.engine.observation._view import View, view_of
+from kibitz.engine.runtime import abi
+from kibitz.engine.runtime._layout import Layout
+from kibitz.engine.runtime._positions import Buffer, to_position
+from kibitz.engine.runtime.native import NativeCode
+from kibitz.rules import limits
+from kibitz.rules.interpreter import Interpreter, Position, option_labels
+from kibitz.rules.ir import ParameterValue, Program
+from kibitz.rules.library import Parameters, load, parse
+from kibitz.rules.randomness import LUCK_STREAM, derive, game_key
+from kibitz.rules.syntax import Source
 
 _NO_LIMIT = limits.INT_MAX
 

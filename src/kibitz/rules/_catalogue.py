@@ -7,8 +7,8 @@ from typing import Any
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.result import Result
-from kibitz.rules._library import builtin_games, find_source, parse
-from kibitz.rules._program import Parameter
+from kibitz.rules.ir._program import Parameter
+from kibitz.rules.library import builtin_games, find_source, parse
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from fractions import Fraction
 from itertools import count, product
 from typing import Literal
 
-from kibitz.solve._exact_form import exact_form
+from kibitz.solve._exact.exact_form import exact_form
+from kibitz.solve._exact.optimal import exact_equilibrium
+from kibitz.solve._exact.rational import fraction
+from kibitz.solve._exact.sequence_form import equilibrium
 from kibitz.solve._games import NormalForm, as_tree, require_two_players
 from kibitz.solve._normal_form import normal_form
-from kibitz.solve._optimal import exact_equilibrium
-from kibitz.solve._rational import fraction
-from kibitz.solve._sequence_form import equilibrium
 from kibitz.solve._sources import Source, load_game
 
 Kind = Literal["strict", "weak", "equal"]

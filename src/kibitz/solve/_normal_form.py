@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from kibitz._core.errors import KibitzError
-from kibitz.solve._exact_form import Choice, Decisions, sum_endings
+from kibitz.solve._exact.exact_form import Choice, Decisions, sum_endings
+from kibitz.solve._exact.lu import dot
+from kibitz.solve._exact.rational import ONE, ZERO, fraction, rational
 from kibitz.solve._games import ExtensiveForm, Game, NormalForm, as_tree, distinct, require_two_players
-from kibitz.solve._lu import dot
 from kibitz.solve._numbers import Typed
-from kibitz.solve._rational import ONE, ZERO, fraction, rational
 from kibitz.solve._sources import Source, load_game
 from kibitz.solve._strategies import Given, Strategy, behaviour_of, distribution, named, player_index
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from kibitz._core.errors import KibitzError, Place
 from kibitz._core.files import StrPath
-from kibitz.solve._csv import decimal_point, read_rows, whole_label
-from kibitz.solve._exact_form import ExactForm, Weights
+from kibitz.solve._exact.exact_form import ExactForm, Weights
+from kibitz.solve._exact.rational import fraction
+from kibitz.solve._formats.tables import decimal_point, read_rows, whole_label
 from kibitz.solve._normal_form import pure_strategies, to_behaviour
 from kibitz.solve._numbers import spelt
-from kibitz.solve._rational import fraction
 from kibitz.solve._strategies import Given, Strategy, distribution, find, named, player_index, strategy_json
 
 _COLUMNS = {"player": (), "situation": ("information set",), "action": ("strategy",), "probability": ("prob", "p")}

@@ -13,15 +13,15 @@ from kibitz._core.errors import KibitzError
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
 from kibitz.solve._dominance import eliminate_dominated, pure_equilibria
-from kibitz.solve._exact_form import ExactForm, Weights, exact_form, float_matrix
+from kibitz.solve._exact.exact_form import ExactForm, Weights, exact_form, float_matrix
+from kibitz.solve._exact.lu import dot
+from kibitz.solve._exact.optimal import Equilibrium, OptimalPlans, Span, exact_equilibrium
+from kibitz.solve._exact.rational import fraction
+from kibitz.solve._exact.sequence_form import Profile, equilibrium
+from kibitz.solve._exact.simplex import TooSlowError
 from kibitz.solve._games import Objective
-from kibitz.solve._lu import dot
 from kibitz.solve._normal_form import count_strategies, normal_form, to_mixed
-from kibitz.solve._optimal import Equilibrium, OptimalPlans, Span, exact_equilibrium
-from kibitz.solve._rational import fraction
 from kibitz.solve._response import Response, read_strategies, respond
-from kibitz.solve._sequence_form import Profile, equilibrium
-from kibitz.solve._simplex import TooSlowError
 from kibitz.solve._solution import Action, Situation, Solution, Steps
 from kibitz.solve._sources import Parameters, Source, contest
 from kibitz.solve._strategies import Given, behaviour_of, named, player_index

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias, get_args
 from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
-from kibitz.solve._gambit.reader import read_gambit
+from kibitz.solve._formats.gambit_reader import read_gambit
 from kibitz.solve._games import (
     ExtensiveForm,
     Game,
@@ -26,7 +26,7 @@ from kibitz.solve._games import (
 
 if TYPE_CHECKING:
     from kibitz import engine
-    from kibitz.rules._program import Program
+    from kibitz.rules.ir import Program
 
 Source: TypeAlias = "StrPath | engine.Game | Game"
 Parameters = Mapping[str, int | str]
@@ -56,7 +56,7 @@ def load_game(
         if parameters:
             raise KibitzError(f"cannot set {next(iter(parameters))}: only rule files have declarations")
         return game if isinstance(game, ExtensiveForm | NormalForm) else read_gambit(game)
-    from kibitz.solve._from_rules.builder import MAX_NODES, build
+    from kibitz.solve._trees.builder import MAX_NODES, build
 
     max_nodes = MAX_NODES if max_nodes is None else max_nodes
     require_range("the limit on nodes", max_nodes, 1, 100 * MAX_NODES)
@@ -64,7 +64,7 @@ def load_game(
 
 
 def _rules(game: StrPath | engine.Game, parameters: Parameters | None, seats_from: int | None) -> Program:
-    from kibitz.rules._library import load, parse
+    from kibitz.rules.library import load, parse
 
     if isinstance(game, str | os.PathLike):
         return load(game, parameters, seats_from)

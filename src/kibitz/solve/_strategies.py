@@ -8,10 +8,10 @@ from fractions import Fraction
 
 from kibitz._core.errors import KibitzError, KibitzWarning, Place, did_you_mean
 from kibitz._core.text import listed
-from kibitz.solve._exact_form import Decisions, Weights
+from kibitz.solve._exact.exact_form import Decisions, Weights
+from kibitz.solve._exact.rational import ONE, fraction, rational
 from kibitz.solve._games import Game
 from kibitz.solve._numbers import Number, Typed, probability, rounded_from_one, shown, spelt
-from kibitz.solve._rational import ONE, fraction, rational
 
 Strategy = dict[str, dict[str, Fraction]]
 """A behaviour strategy: the probability of each action, by the label of the information set."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from kibitz.poker import hand_strengths, parse_cards
-from kibitz.poker._cards import COMBO_CARDS
+from kibitz.poker._cards.cards import COMBO_CARDS
 from kibitz.poker.postflop._tree import Kind, build_tree
 
 SPOTS = json.loads((Path(__file__).parents[3] / "benchmarks/postflop_spots.json").read_text("utf-8"))["spots"]

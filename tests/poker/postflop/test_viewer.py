@@ -12,8 +12,8 @@ from playwright.sync_api import expect
 from kibitz import KibitzError, reports
 from kibitz.poker import Range
 from kibitz.poker.postflop import Spot, solve
-from kibitz.reports import _postflop_viewer
-from kibitz.reports._postflop_server import ViewerServer
+from kibitz.reports._poker import postflop_viewer as _postflop_viewer
+from kibitz.reports._poker.postflop_server import ViewerServer
 
 RANGES = {"pot": 100, "stack": 300, "oop": "AA,KQs,76s", "ip": "QQ,AJs,T9s", "bet": "50%"}
 

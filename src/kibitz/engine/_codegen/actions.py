@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from kibitz.engine import _abi as abi
 from kibitz.engine._codegen import faces, lists, maps, piles, views
 from kibitz.engine._codegen.code import Value
 from kibitz.engine._codegen.frame import FOR_REAL, LOOKING, NEEDS_A_COPY, Frame
 from kibitz.engine._codegen.lists import Listed, Live
 from kibitz.engine._codegen.scalars import card_index
 from kibitz.engine._codegen.unit import Rules
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules import _statements as s
-from kibitz.rules._expressions import Expr, Type
-from kibitz.rules._faults import Fault
+from kibitz.engine.runtime import abi
+from kibitz.rules import limits
+from kibitz.rules.ir import Fault
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.expressions import Expr, Type
 
 
 def _do(f: Frame, node: s.Do) -> None:

@@ -10,18 +10,18 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.engine import _abi as abi
 from kibitz.engine._codegen import lists, picks
 from kibitz.engine._codegen.actions import bind
 from kibitz.engine._codegen.code import Array, Value
 from kibitz.engine._codegen.filters import is_straight, passing
 from kibitz.engine._codegen.frame import FOR_REAL, LOOKING, NEEDS_A_COPY, ON_A_COPY, Frame
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules import _statements as s
-from kibitz.rules._analysis import Plan, plan, steps_of, surely_acts
-from kibitz.rules._expressions import Node
-from kibitz.rules._faults import Fault
+from kibitz.engine.runtime import abi
+from kibitz.rules import limits
+from kibitz.rules.analysis import Plan, plan, steps_of, surely_acts
+from kibitz.rules.ir import Fault
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.expressions import Node
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from __future__ import annotations
 
 import functools
 
-from kibitz.engine import _abi as abi
 from kibitz.engine._codegen.actions import bind
 from kibitz.engine._codegen.code import Value
 from kibitz.engine._codegen.filters import is_safe, passing
 from kibitz.engine._codegen.frame import Frame
-from kibitz.rules import _expressions as e
-from kibitz.rules import _statements as s
-from kibitz.rules._analysis import Plan, is_movers, live, plan, resolved
-from kibitz.rules._expressions import Expr, Node, Type
+from kibitz.engine.runtime import abi
+from kibitz.rules.analysis import Plan, is_movers, live, plan, resolved
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.expressions import Expr, Node, Type
 
 _EMPTY_WHEN = {("==", 0): True, ("<=", 0): True, ("<", 1): True, ("!=", 0): False, (">", 0): False, (">=", 1): False}
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from kibitz.engine import _abi as abi
 from kibitz.engine._codegen.code import Array, Value
 from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.lists import pile_cards
-from kibitz.engine._layout import bit_set
-from kibitz.engine._positions import initial_state
-from kibitz.rules._random import LUCK_STREAM
+from kibitz.engine.runtime import abi
+from kibitz.engine.runtime._layout import bit_set
+from kibitz.engine.runtime._positions import initial_state
+from kibitz.rules.randomness import LUCK_STREAM
 
 
 def write_reset(f: Frame, key: Value) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from kibitz.engine._codegen.code import Value
 from kibitz.engine._codegen.frame import Frame
-from kibitz.engine._layout import Layout
-from kibitz.rules import _expressions as e
+from kibitz.engine.runtime._layout import Layout
+from kibitz.rules.ir import expressions as e
 
 
 def _keys(layout: Layout) -> list[str | None]:

@@ -6,9 +6,9 @@ from kibitz.engine._codegen.code import Value
 from kibitz.engine._codegen.faces import cards_with
 from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.lists import charge_loop
-from kibitz.rules import _expressions as e
-from kibitz.rules._analysis import mentions
-from kibitz.rules._expressions import Expr, Node, Type
+from kibitz.rules.analysis import mentions
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir.expressions import Expr, Node, Type
 
 _HARMLESS = (e.Const, e.Var, e.Slot, e.Size, e.Points, e.Attribute, e.Logic, e.Compare, e.Turn, e.NumberOf, e.Everyone)
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from llvmlite import ir
 
-from kibitz.engine import _abi as abi
 from kibitz.engine._codegen.choices import ChoiceWriter
 from kibitz.engine._codegen.claims import write_claims
 from kibitz.engine._codegen.code import Value
 from kibitz.engine._codegen.frame import Frame
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules import _statements as s
-from kibitz.rules._analysis import steps_of
-from kibitz.rules._expressions import Type
-from kibitz.rules._random import RANDOM_PLAYER_STREAM
+from kibitz.engine.runtime import abi
+from kibitz.rules import limits
+from kibitz.rules.analysis import steps_of
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.expressions import Type
+from kibitz.rules.randomness import RANDOM_PLAYER_STREAM
 
 
 class RunWriter:

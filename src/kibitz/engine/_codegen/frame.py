@@ -8,17 +8,17 @@ from typing import Any
 
 from llvmlite import ir
 
-from kibitz.engine import _abi as abi
-from kibitz.engine._bounds import too_large
 from kibitz.engine._codegen.code import POINTER, Array, Block, Code, Value
 from kibitz.engine._codegen.unit import MAX_VALUES, Unit
-from kibitz.engine._layout import Field
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules._analysis import Plan, steps_of
-from kibitz.rules._expressions import Expr, Node
-from kibitz.rules._faults import Fault
-from kibitz.rules._random import GAMMA, MULTIPLIERS
+from kibitz.engine.runtime import abi
+from kibitz.engine.runtime._bounds import too_large
+from kibitz.engine.runtime._layout import Field
+from kibitz.rules import limits
+from kibitz.rules.analysis import Plan, steps_of
+from kibitz.rules.ir import Fault
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir.expressions import Expr, Node
+from kibitz.rules.randomness import GAMMA, MULTIPLIERS
 
 LOOKING, ON_A_COPY, FOR_REAL = range(3)
 """How a trial is run. One that is only LOOKING returns NEEDS_A_COPY before it would change anything."""

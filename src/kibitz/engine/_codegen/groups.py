@@ -10,11 +10,11 @@ from kibitz.engine._codegen.lists import Cards, Items, Listed, Live, Masked
 from kibitz.engine._codegen.maps import PointMap
 from kibitz.engine._codegen.unit import Rules
 from kibitz.engine._codegen.views import first_pile, sort
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules._analysis import live
-from kibitz.rules._expressions import Expr
-from kibitz.rules._faults import Fault
+from kibitz.rules import limits
+from kibitz.rules.analysis import live
+from kibitz.rules.ir import Fault
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir.expressions import Expr
 
 
 class _Store:

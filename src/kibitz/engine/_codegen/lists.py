@@ -9,12 +9,12 @@ from typing import Any
 
 from kibitz.engine._codegen.code import Array, Local, Value
 from kibitz.engine._codegen.frame import Frame
-from kibitz.engine._layout import Bank
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules import _statements as s
-from kibitz.rules._analysis import steps_of
-from kibitz.rules._expressions import Expr, Node
+from kibitz.engine.runtime._layout import Bank
+from kibitz.rules import limits
+from kibitz.rules.analysis import steps_of
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.expressions import Expr, Node
 
 
 @dataclass(frozen=True)

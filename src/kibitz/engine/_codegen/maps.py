@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from kibitz.engine._codegen.code import Value
 from kibitz.engine._codegen.faces import cards_with, slot_number
 from kibitz.engine._codegen.frame import Frame
-from kibitz.engine._layout import bit_set, computed_awards
-from kibitz.rules import _expressions as e
-from kibitz.rules import _statements as s
-from kibitz.rules._analysis import holder_of
+from kibitz.engine.runtime._layout import bit_set, computed_awards
+from kibitz.rules.analysis import holder_of
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir import statements as s
 
 _MOST_PLANES = 6
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from kibitz.engine._bounds import too_large
 from kibitz.engine._codegen import actions, dealing, groups, picks, scalars, views
 from kibitz.engine._codegen.choices import write_option_keys
 from kibitz.engine._codegen.code import Value
 from kibitz.engine._codegen.flow import RunWriter
 from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.unit import Unit
-from kibitz.engine._layout import Layout
+from kibitz.engine.runtime._bounds import too_large
+from kibitz.engine.runtime._layout import Layout
 
 _RULES = {**scalars.RULES, **views.RULES, **groups.RULES, **actions.RULES, **picks.RULES}
 _WRITERS: dict[str, Callable[[Frame, Value, Value, Value], None]] = {

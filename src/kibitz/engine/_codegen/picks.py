@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from kibitz.engine import _abi as abi
 from kibitz.engine._codegen import lists
 from kibitz.engine._codegen.actions import bind
 from kibitz.engine._codegen.code import POINTER, Array, Value
 from kibitz.engine._codegen.frame import Frame, Trial
 from kibitz.engine._codegen.lists import Items, Live
 from kibitz.engine._codegen.unit import Rules
-from kibitz.rules import _limits as limits
-from kibitz.rules import _statements as s
-from kibitz.rules._analysis import Plan
-from kibitz.rules._expressions import Type
-from kibitz.rules._faults import Fault
-from kibitz.rules._random import GAMMA, LUCK_STREAM
+from kibitz.engine.runtime import abi
+from kibitz.rules import limits
+from kibitz.rules.analysis import Plan
+from kibitz.rules.ir import Fault
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.expressions import Type
+from kibitz.rules.randomness import GAMMA, LUCK_STREAM
 
 
 def trial_picks(f: Frame) -> Array:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from llvmlite import ir
 
-from kibitz.engine import _abi as abi
 from kibitz.engine._codegen.code import Array, Value
 from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.lists import Live, pile_cards
-from kibitz.engine._layout import VECTOR_BYTES, Bank
-from kibitz.rules._interpreter.hooks import shuffle_stream
+from kibitz.engine.runtime import abi
+from kibitz.engine.runtime._layout import VECTOR_BYTES, Bank
+from kibitz.rules.interpreter import shuffle_stream
 
 
 def home_of(f: Frame, card: Value) -> Live:

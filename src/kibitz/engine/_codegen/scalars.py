@@ -12,13 +12,11 @@ from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.lists import Items, Listed
 from kibitz.engine._codegen.maps import PointMap
 from kibitz.engine._codegen.unit import Rules
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules._analysis import draws
-from kibitz.rules._arithmetic import FIBONACCI
-from kibitz.rules._expressions import Type
-from kibitz.rules._faults import Fault
-from kibitz.rules._program import PLAYER
+from kibitz.rules import limits
+from kibitz.rules.analysis import draws
+from kibitz.rules.ir import FIBONACCI, PLAYER, Fault
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir.expressions import Type
 
 
 def _const(f: Frame, node: e.Const) -> Value | Items:

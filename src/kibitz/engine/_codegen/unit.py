@@ -8,13 +8,13 @@ from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 
-from kibitz.engine import _abi as abi
-from kibitz.engine._bounds import too_large
-from kibitz.engine._layout import Allocator, Field, Layout
-from kibitz.rules import _statements as s
-from kibitz.rules._expressions import Node
-from kibitz.rules._faults import Fault
-from kibitz.rules._source import Span
+from kibitz.engine.runtime import abi
+from kibitz.engine.runtime._bounds import too_large
+from kibitz.engine.runtime._layout import Allocator, Field, Layout
+from kibitz.rules.ir import Fault
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.expressions import Node
+from kibitz.rules.syntax import Span
 
 MAX_WORK_BYTES = 256_000_000
 MAX_TABLE_BYTES = 8_000_000

@@ -12,11 +12,11 @@ from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.lists import Cards, Items, Listed, Live, Masked
 from kibitz.engine._codegen.maps import PointMap
 from kibitz.engine._codegen.unit import Rules
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules._analysis import draws
-from kibitz.rules._expressions import Expr, Node, Type
-from kibitz.rules._faults import Fault
+from kibitz.rules import limits
+from kibitz.rules.analysis import draws
+from kibitz.rules.ir import Fault
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir.expressions import Expr, Node, Type
 
 
 def first_pile(f: Frame, node: e.Located) -> tuple[Live, Value]:

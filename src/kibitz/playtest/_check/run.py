@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,19 +12,17 @@ from kibitz._core.result import Result
 from kibitz._core.settings import resolve_seed
 from kibitz.engine import Game
 from kibitz.playtest._check import trial
-from kibitz.playtest._check.attributes import attribute_findings
-from kibitz.playtest._check.findings import Finding
-from kibitz.playtest._check.leaks import leak_findings
-from kibitz.playtest._check.names import Names, TooTangled
-from kibitz.playtest._check.slips import slip_findings
-from kibitz.playtest._check.storage import storage_findings
-from kibitz.rules._library import Parameters, find_source, parse
-from kibitz.rules._program import ParameterValue, Program
-from kibitz.rules._source import Diagnostic, RulesError
+from kibitz.rules.ir import ParameterValue
+from kibitz.rules.library import Parameters, find_source, parse
+from kibitz.rules.lint import (
+    Finding,
+    first_findings,
+    lint,
+)
+from kibitz.rules.syntax import Diagnostic, RulesError
 
 GAMES = 20_000
 _MOST_GAMES = 10_000_000
-_MOST_OF_A_KIND = 50
 
 
 @dataclass(frozen=True)
@@ -97,38 +94,16 @@ def check(
 
     playable, played = Game(program), 0
     errors: list[Diagnostic] = []
-    findings = list(_read_off(program, seed))
+    findings = list(lint(program, seed))
     if games:
         coverage = trial.play(playable, games, seed)
         played = coverage.games
         errors += [trial.failure_diagnostic(program, coverage.failure)] if coverage.failure else []
-        tried = _first(trial.trial_findings(playable, coverage, seed))
+        tried = first_findings(trial.trial_findings(playable, coverage, seed))
         findings += [finding for finding in tried if not _explained(finding, findings)]
     warnings = [finding.diagnostic(program) for finding in sorted(findings, key=lambda finding: finding.node.span)]
     cards = sum(len(cards) for _, cards in program.deal)
     return Check(source.name, (*errors, *warnings), playable.parameters, program.players, cards, played, seed)
-
-
-def _read_off(program: Program, seed: int) -> Iterator[Finding]:
-    """What can be found without compiling."""
-    yield from _first(slip_findings(program))
-    try:
-        names = Names(program)
-        yield from _first(storage_findings(program, names))
-        yield from _first(attribute_findings(program, names))
-        yield from _first(leak_findings(program, names, seed))
-    except TooTangled:
-        yield Finding("unchecked", program.scoring, "these rules compute too many names for all of them to be checked")
-
-
-def _first(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """The first findings. A slip that was copied to many places is reported at the first."""
-    seen: set[object] = set()
-    for finding in itertools.islice(findings, 10 * _MOST_OF_A_KIND):
-        key = finding.node.span if finding.code in ("repeated", "never-fires") else finding.message
-        if key not in seen and len(seen) < _MOST_OF_A_KIND:
-            seen.add(key)
-            yield finding
 
 
 def _explained(finding: Finding, causes: list[Finding]) -> bool:

@@ -7,17 +7,15 @@ import time
 from collections.abc import Iterator
 
 from kibitz.engine import Game
-from kibitz.engine._trace import Coverage, random_coverage
-from kibitz.playtest._check.findings import Finding, is_parameter
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules import _statements as s
-from kibitz.rules._expressions import Expr, Node
-from kibitz.rules._faults import RuleFailure
-from kibitz.rules._interpreter import Chance, Position
-from kibitz.rules._interpreter.evaluate import Evaluator
-from kibitz.rules._program import Program
-from kibitz.rules._source import Diagnostic
+from kibitz.engine.coverage import Coverage, random_coverage
+from kibitz.rules import limits
+from kibitz.rules.interpreter import Chance, Evaluator, Position
+from kibitz.rules.ir import Program, RuleFailure
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.expressions import Expr, Node
+from kibitz.rules.lint import Finding, is_parameter
+from kibitz.rules.syntax import Diagnostic
 
 _DECISIONS_A_GAME = 250  # On average. A game that takes more gets fewer runs.
 _PILOTS = (4, 128)

@@ -19,9 +19,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz._core.jit import kernel
-from kibitz.poker._cards import CARD_MASKS, COMBO_CARDS, COMBO_MASKS, COMBOS, mask_of
-from kibitz.poker._strength import fill_strengths
-from kibitz.poker._suit_symmetry import CARD_IMAGES, COMBO_IMAGES
+from kibitz.poker._cards.cards import CARD_MASKS, COMBO_CARDS, COMBO_MASKS, COMBOS, mask_of
+from kibitz.poker._cards.strength import fill_strengths
+from kibitz.poker._cards.suit_symmetry import CARD_IMAGES, COMBO_IMAGES
 from kibitz.poker.postflop._simd import LANES, ahead, scalars
 
 Integers = NDArray[np.int64]

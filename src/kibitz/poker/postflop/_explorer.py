@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError
-from kibitz.poker._bluff import bluff_chart
-from kibitz.poker._cards import CARD_MASKS, COMBO_MASKS, COMBOS, cards_text, mask_of
+from kibitz.poker._cards.cards import CARD_MASKS, COMBO_MASKS, COMBOS, cards_text, mask_of
+from kibitz.poker._classroom.bluff import bluff_chart
 from kibitz.poker.postflop._boards import Integers
 from kibitz.poker.postflop._engine import Floats, Runner, Tables
 from kibitz.poker.postflop._game import Game, unblocked

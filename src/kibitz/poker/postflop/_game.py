@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from kibitz._core.errors import KibitzError
-from kibitz.poker._cards import COMBO_CARDS, COMBOS, mask_of
-from kibitz.poker._suit_symmetry import symmetries
+from kibitz.poker._cards.cards import COMBO_CARDS, COMBOS, mask_of
+from kibitz.poker._cards.suit_symmetry import symmetries
 from kibitz.poker.postflop import _locks
 from kibitz.poker.postflop._boards import COMBO, list_boards, list_hands
 from kibitz.poker.postflop._engine import Engine, Floats, Runner, Tables

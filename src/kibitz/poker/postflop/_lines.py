@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kibitz._core.errors import KibitzError, Place
 from kibitz._core.text import listed
-from kibitz.poker._cards import card_name, parse_cards
+from kibitz.poker._cards.cards import card_name, parse_cards
 from kibitz.poker.postflop._spot import PLAYERS, STREETS, Spot
 from kibitz.poker.postflop._tree import Kind, Node
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.poker._cards import COMBO_MASKS, mask_of
+from kibitz.poker._cards.cards import COMBO_MASKS, mask_of
 from kibitz.poker.postflop._boards import COMBO
 from kibitz.poker.postflop._engine import Engine, Floats, Tables
 from kibitz.poker.postflop._lines import ANY_CARD, find_action, read_line

@@ -12,8 +12,8 @@ import numpy as np
 
 from kibitz._core.errors import KibitzError, KibitzWarning
 from kibitz._core.files import StrPath
-from kibitz.poker._cards import COMBO_MASKS, cards_text, parse_cards
-from kibitz.poker._range import Range
+from kibitz.poker._cards.cards import COMBO_MASKS, cards_text, parse_cards
+from kibitz.poker._cards.range import Range
 from kibitz.poker.postflop._settings import Setting, read_settings
 from kibitz.poker.postflop._sizes import Size, parse_size, size_words
 

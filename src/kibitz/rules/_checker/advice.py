@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from kibitz._core.errors import did_you_mean
 from kibitz._core.text import listed
-from kibitz.rules._expressions import Const, Expr, Type
-from kibitz.rules._program import LOCATION_KINDS
-from kibitz.rules._reader import Atom, Form, Syntax, keyword, word_at
-from kibitz.rules._source import Misspelling, Mistake
+from kibitz.rules.ir._program import LOCATION_KINDS
+from kibitz.rules.ir.expressions import Const, Expr, Type
+from kibitz.rules.syntax._reader import Atom, Form, Syntax, keyword, word_at
+from kibitz.rules.syntax._source import Misspelling, Mistake
 
 OUTLINE = "a rule file is (game (declare ...)... (setup ...) STEP... (scoring ...))"
 STATEMENT_WORDS = (

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 
 from kibitz._core.text import counted
 from kibitz.rules._checker.layout import Layout
-from kibitz.rules._reader import Atom, Bracket, Form, Syntax, Token, keyword, nest
-from kibitz.rules._source import BadSyntax, Misspelling, Mistake, Span
+from kibitz.rules.syntax._reader import Atom, Bracket, Form, Syntax, Token, keyword, nest
+from kibitz.rules.syntax._source import BadSyntax, Misspelling, Mistake, Span
 
 Judge = Callable[[Sequence[Syntax]], list[Mistake]]
 

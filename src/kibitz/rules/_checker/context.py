@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from kibitz.rules._checker.advice import brief, wrong_word
-from kibitz.rules._expressions import Expr, Variable
-from kibitz.rules._program import Card, Lineup
-from kibitz.rules._reader import Atom, Form, Syntax, keyword
-from kibitz.rules._source import ERRORS_SHOWN, Misspelling, Mistake, Span
+from kibitz.rules.ir._program import Card, Lineup
+from kibitz.rules.ir.expressions import Expr, Variable
+from kibitz.rules.syntax._reader import Atom, Form, Syntax, keyword
+from kibitz.rules.syntax._source import ERRORS_SHOWN, Misspelling, Mistake, Span
 
 
 class Reported(Exception):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import itertools
 
-from kibitz.rules import _limits as limits
+from kibitz.rules import limits
 from kibitz.rules._checker.advice import wrong_word
 from kibitz.rules._checker.context import Context, bracketed, comma_list, operands
 from kibitz.rules._checker.expressions import constant, expect
-from kibitz.rules._expressions import Expr, Type
-from kibitz.rules._program import Card, Lineup
-from kibitz.rules._reader import Atom, Form, Syntax, word_at
-from kibitz.rules._source import Mistake, Span
+from kibitz.rules.ir._program import Card, Lineup
+from kibitz.rules.ir.expressions import Expr, Type
+from kibitz.rules.syntax._reader import Atom, Form, Syntax, word_at
+from kibitz.rules.syntax._source import Mistake, Span
 
 Face = tuple[tuple[str, str], ...]
 _ATTRIBUTE = "(SUIT (HEARTS, SPADES))"

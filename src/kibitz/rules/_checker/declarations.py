@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from kibitz._core.errors import KibitzError, did_you_mean
 from kibitz._core.text import listed
-from kibitz.rules import _expressions as e
-from kibitz.rules import _statements as s
 from kibitz.rules._checker.context import Context, Reported, TooManyMistakes, operands, variable_name
 from kibitz.rules._checker.expressions import expect, infer
-from kibitz.rules._expressions import Expr, Type
-from kibitz.rules._program import Parameter
-from kibitz.rules._reader import Atom, Form, Syntax, nest, scan, word_at
-from kibitz.rules._source import Mistake, RulesError, Source
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir._program import Parameter
+from kibitz.rules.ir.expressions import Expr, Type
+from kibitz.rules.syntax._reader import Atom, Form, Syntax, nest, scan, word_at
+from kibitz.rules.syntax._source import Mistake, RulesError, Source
 
 _USAGE = "(declare VALUE 'NAME)"
 

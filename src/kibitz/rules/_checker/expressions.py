@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from kibitz.rules import _expressions as e
-from kibitz.rules._analysis import is_memory
-from kibitz.rules._arithmetic import calculate
 from kibitz.rules._checker import advice
 from kibitz.rules._checker.context import Context, Reported, comma_list, operands, variable_name
-from kibitz.rules._expressions import ITEM_TYPES, Expr, Type
-from kibitz.rules._faults import Fault
-from kibitz.rules._limits import LOCATION_INDEX
-from kibitz.rules._program import LOCATION_KINDS
-from kibitz.rules._reader import Atom, Form, Syntax, keyword, word_at
-from kibitz.rules._source import Mistake, Span
+from kibitz.rules.analysis._structure import is_memory
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir._arithmetic import calculate
+from kibitz.rules.ir._faults import Fault
+from kibitz.rules.ir._program import LOCATION_KINDS
+from kibitz.rules.ir.expressions import ITEM_TYPES, Expr, Type
+from kibitz.rules.limits import LOCATION_INDEX
+from kibitz.rules.syntax._reader import Atom, Form, Syntax, keyword, word_at
+from kibitz.rules.syntax._source import Mistake, Span
 
 _STORES = {"sto": Type.INT, "str": Type.STR, "points": Type.MAP}
 _WHO = {"player": (Type.PLAYER, Type.PLAYERS), "team": (Type.TEAM, Type.TEAMS)}

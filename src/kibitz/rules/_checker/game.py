@@ -18,10 +18,10 @@ from kibitz.rules._checker.declarations import declare
 from kibitz.rules._checker.expressions import expect
 from kibitz.rules._checker.setup import check_setup
 from kibitz.rules._checker.statements import step
-from kibitz.rules._expressions import Type
-from kibitz.rules._program import Pile, Program
-from kibitz.rules._reader import Atom, Form, Syntax, nest, scan, word_at
-from kibitz.rules._source import BadSyntax, Mistake, Source, Span, rules_error
+from kibitz.rules.ir._program import Pile, Program
+from kibitz.rules.ir.expressions import Type
+from kibitz.rules.syntax._reader import Atom, Form, Syntax, nest, scan, word_at
+from kibitz.rules.syntax._source import BadSyntax, Mistake, Source, Span, rules_error
 
 _TRACK = re.compile(r"(?<!;);;+[^\S\n]*track:[^\S\n]*(\w+(?:[^\S\n]*,[^\S\n]*\w+)*)[^\S\n]*$", re.I | re.M)
 

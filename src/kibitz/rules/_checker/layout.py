@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kibitz.rules._reader import Bracket, Token
-from kibitz.rules._source import Span
+from kibitz.rules.syntax._reader import Bracket, Token
+from kibitz.rules.syntax._source import Span
 
 _TAB = 4
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from kibitz.rules._program import LOCATION_KINDS
-from kibitz.rules._reader import Atom, Form, forms_in, word_at
+from kibitz.rules.ir._program import LOCATION_KINDS
+from kibitz.rules.syntax._reader import Atom, Form, forms_in, word_at
 
 
 def first_seat(game: Form, players: int) -> int | None:

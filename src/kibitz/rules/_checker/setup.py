@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import cast
 
-from kibitz.rules import _expressions as e
-from kibitz.rules import _limits as limits
-from kibitz.rules._analysis import holder_of
+from kibitz.rules import limits
 from kibitz.rules._checker import creation, seats
 from kibitz.rules._checker.advice import wrong_word
 from kibitz.rules._checker.context import Context, bracketed, operands
 from kibitz.rules._checker.expressions import constant
-from kibitz.rules._expressions import Expr, Type
-from kibitz.rules._program import Card, Pile
-from kibitz.rules._reader import Form, word_at
-from kibitz.rules._source import Mistake
+from kibitz.rules.analysis._structure import holder_of
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir._program import Card, Pile
+from kibitz.rules.ir.expressions import Expr, Type
+from kibitz.rules.syntax._reader import Form, word_at
+from kibitz.rules.syntax._source import Mistake
 
 
 def check_setup(context: Context, game: Form, setup: Form) -> list[tuple[Pile, Card]]:

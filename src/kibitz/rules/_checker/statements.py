@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, cast
 
-from kibitz.rules import _expressions as e
-from kibitz.rules import _statements as s
-from kibitz.rules._analysis import is_memory, is_open, live
 from kibitz.rules._checker import advice, creation
 from kibitz.rules._checker.context import Context, DeckSite, Reported, bracketed, operands, variable_name
 from kibitz.rules._checker.expressions import (
@@ -17,9 +14,12 @@ from kibitz.rules._checker.expressions import (
     infer,
     point_map,
 )
-from kibitz.rules._expressions import Expr, Type
-from kibitz.rules._reader import Atom, Form, Syntax, keyword, word_at
-from kibitz.rules._source import Mistake
+from kibitz.rules.analysis._structure import is_memory, is_open, live
+from kibitz.rules.ir import expressions as e
+from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.expressions import Expr, Type
+from kibitz.rules.syntax._reader import Atom, Form, Syntax, keyword, word_at
+from kibitz.rules.syntax._source import Mistake
 
 
 def step(context: Context, syntax: Syntax) -> s.Step:

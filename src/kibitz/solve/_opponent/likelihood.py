@@ -16,9 +16,9 @@ from scipy import sparse
 from scipy.special import chdtrc, chdtri
 
 from kibitz._core.estimate import CONFIDENCE
-from kibitz.solve._highs import Floats
+from kibitz.solve._exact.highs import Floats
+from kibitz.solve._exact.sequence_form import Indices, Sequences
 from kibitz.solve._opponent.observations import Evidence
-from kibitz.solve._sequence_form import Indices, Sequences
 
 BISECTIONS = 11
 

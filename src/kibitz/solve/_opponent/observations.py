@@ -14,10 +14,10 @@ import numpy as np
 from kibitz._core.errors import KibitzError, Place, did_you_mean
 from kibitz._core.estimate import proportion
 from kibitz._core.files import StrPath
-from kibitz.solve._csv import decimal_point, read_rows, whole_label
-from kibitz.solve._exact_form import ExactForm
+from kibitz.solve._exact.exact_form import ExactForm
+from kibitz.solve._exact.highs import Floats
+from kibitz.solve._formats.tables import decimal_point, read_rows, whole_label
 from kibitz.solve._games import CHANCE, InformationSet
-from kibitz.solve._highs import Floats
 from kibitz.solve._numbers import Typed, exact, probability
 
 MAX_HANDS = 10**9

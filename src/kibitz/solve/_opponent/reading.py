@@ -15,15 +15,15 @@ from kibitz._core.estimate import Estimate
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
-from kibitz.solve._exact_form import Decisions, Weights, exact_form
+from kibitz.solve._exact.exact_form import Decisions, Weights, exact_form
+from kibitz.solve._exact.highs import Floats
+from kibitz.solve._exact.optimal import exact_equilibrium
+from kibitz.solve._exact.rational import ONE, fraction, rational
 from kibitz.solve._games import ExtensiveForm, InformationSet, Objective
-from kibitz.solve._highs import Floats
 from kibitz.solve._numbers import Typed, spelt
 from kibitz.solve._opponent.likelihood import BISECTIONS, Fit, Likelihood
 from kibitz.solve._opponent.mistakes import dominated_actions
 from kibitz.solve._opponent.observations import MAX_HANDS, Hand, Spots, read_log
-from kibitz.solve._optimal import exact_equilibrium
-from kibitz.solve._rational import ONE, fraction, rational
 from kibitz.solve._response import Response, respond
 from kibitz.solve._solve import too_slow_refused
 from kibitz.solve._sources import Parameters, Source, contest

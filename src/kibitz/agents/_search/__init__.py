@@ -1,0 +1,1 @@
+"""The searching players, as kernels."""

@@ -1,0 +1,20 @@
+"""Whole games between seated players."""
+
+from kibitz.agents._search.deciding import DENOISED_SPREAD, EVERYTHING, FIRST_LEAD, LEADS, NOTHING, SPREAD
+from kibitz.agents.table._random_play import random_games
+from kibitz.agents.table._table import ROLLOUT_DECISIONS, AgentError, Limits, Table, Transcript
+
+__all__ = [
+    "DENOISED_SPREAD",
+    "EVERYTHING",
+    "FIRST_LEAD",
+    "LEADS",
+    "NOTHING",
+    "ROLLOUT_DECISIONS",
+    "SPREAD",
+    "AgentError",
+    "Limits",
+    "Table",
+    "Transcript",
+    "random_games",
+]

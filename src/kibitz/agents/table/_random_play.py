@@ -1,0 +1,55 @@
+"""Whole games of random play, which never leave the game's native code."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz._core.stopping import Stop
+from kibitz.engine import Game
+from kibitz.engine.runtime.abi import DECISIONS, OPTIONS_SEEN, OVER, RESET, RUN, SCORES, START, STOPPED, UNFINISHED
+from kibitz.engine.runtime.calls import Floats, Ints, Words, call, derive, lean_kernel, long_word, run_key
+
+_FIRST_SCORE = 3
+
+
+class Outcomes(NamedTuple):
+    """By game. ``options`` is the total over its decisions."""
+
+    finished: NDArray[np.bool_]
+    decisions: Floats
+    options: Floats
+    scores: Floats
+
+
+def random_games(game: Game, seed: int, numbers: range, limit: int, stop: Stop | None = None) -> Outcomes:
+    """These games of a run. After a stop, only those that were complete."""
+    native = game._native
+    state, work = native.new_state().view(np.int32), native.new_work().view(np.int32)
+    if stop is not None:
+        stop.raises(work)
+    columns = np.empty((_FIRST_SCORE + game.players, len(numbers)))
+    played, status = _play(native.addresses, state, work, run_key(seed), numbers.start, limit, columns)
+    if status < STOPPED:
+        raise native.failure(status)._during(seed, numbers.start + played)
+    return Outcomes(
+        columns[0, :played] != 0, columns[1, :played], columns[2, :played], columns[_FIRST_SCORE:, :played].T
+    )
+
+
+@lean_kernel
+def _play(
+    addresses: Ints, state: Words, work: Words, run: int, first: int, limit: int, columns: Floats
+) -> tuple[int, int]:
+    for game in range(columns.shape[1]):
+        call(addresses[RESET], state, work, derive(run, first + game), 0, 0)
+        status = call(addresses[RUN], state, work, START, -1, limit)
+        if status < UNFINISHED:
+            return game, status
+        columns[0, game], columns[1, game] = status == OVER, state[DECISIONS]
+        columns[2, game] = long_word(state, OPTIONS_SEEN)
+        for seat in range(len(columns) - _FIRST_SCORE):
+            columns[_FIRST_SCORE + seat, game] = state[SCORES + seat]
+    return columns.shape[1], OVER

@@ -1,0 +1,61 @@
+"""Loads a game's object code, from the disk if it was compiled before, and calls it."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import threading
+
+import llvmlite.binding as llvm
+import numpy as np
+
+from kibitz._core.cache import cached, digest
+from kibitz.engine.runtime import abi
+from kibitz.engine.runtime._compiler import Build, compile_object, compiler_stamp, target_machine
+from kibitz.engine.runtime._layout import Field, Layout
+from kibitz.engine.runtime._positions import Buffer, new_buffer
+from kibitz.rules.ir import Fault, RuleFailure
+from kibitz.rules.syntax import Span
+
+_PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * 3)
+_LOCK = threading.Lock()
+
+
+class NativeCode:
+    """A game's functions, in memory for as long as this object lives. ``addresses`` follows ``abi.FUNCTIONS``."""
+
+    def __init__(self, layout: Layout, *, traced: bool = False, portable: bool = False, optimised: bool = True) -> None:
+        build = Build(traced, portable, optimised)
+        self.layout, program = layout, layout.program
+        settings = json.dumps([sorted(program.overrides.items()), program.seats_from, build])
+        with _LOCK:
+            name = digest(program.source.text, settings, compiler_stamp())
+            header, _, code = cached(f"objects/{name}", lambda: compile_object(layout, build)).partition(b"\n")
+            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            self._engine.finalize_object()
+            addresses = [self._engine.get_function_address(f"kibitz_{function}") for function in abi.FUNCTIONS]
+        facts = json.loads(header)
+        self.addresses = np.array(addresses, np.int64)
+        self.work_bytes: int = facts["work_bytes"]
+        self.fired = Field(*facts["fired"])
+        self._sites = [(Fault[fault], Span(start, end)) for fault, start, end in facts["sites"]]
+        self._functions = [_PROTOTYPE(address) for address in addresses]
+
+    def new_state(self) -> Buffer:
+        return new_buffer(self.layout.size)
+
+    def new_work(self) -> Buffer:
+        """A work buffer. Each thread needs its own."""
+        return new_buffer(self.work_bytes)
+
+    def call(
+        self, function: int, state: Buffer, buffer: Buffer, first: int = 0, second: int = 0, third: int = 0
+    ) -> int:
+        return int(self._functions[function](state.ctypes.data, buffer.ctypes.data, first, second, third))
+
+    def failure(self, status: int) -> RuleFailure:
+        """The error that a status of ``abi.FIRST_FAILURE`` or less stands for."""
+        if status > abi.FIRST_FAILURE:
+            raise RuntimeError(f"native code was misused (status {status})")
+        return RuleFailure(self.layout.program.source, *self._sites[abi.FIRST_FAILURE - status])

@@ -1,0 +1,1 @@
+"""Variants of a game on the same deals."""

@@ -1,0 +1,1 @@
+"""The experiments of a playtest, and random simulation."""

@@ -1,0 +1,167 @@
+"""A playtest: three experiments, and the heuristics that they measure."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz._core.errors import KibitzWarning
+from kibitz._core.estimate import Estimate
+from kibitz._core.files import StrPath, csv_text
+from kibitz._core.progress import Progress, silent
+from kibitz._core.result import Result
+from kibitz._core.text import counted, listed
+from kibitz.agents.players import MonteCarlo, Player, player_name
+from kibitz.engine import Game
+from kibitz.engine.internal import as_game
+from kibitz.playtest._experiments.experiments import (
+    ALL_AI,
+    EXPERIMENTS,
+    ONE_AI,
+    RANDOM,
+    Study,
+    chosen_ai,
+    pilot,
+    tracked_slots,
+)
+from kibitz.playtest._experiments.records import Records, threshold
+from kibitz.playtest._runs.run import Ledger, Played, started, succeeded
+from kibitz.playtest._runs.stamp import require_size, run_settings, stamp
+from kibitz.playtest._statistics.heuristics import heuristics
+from kibitz.playtest._statistics.ranking import side_names
+from kibitz.playtest._statistics.summary import Experiment, row_header, summarise
+from kibitz.rules.limits import DECISIONS
+
+_WORDS = {RANDOM: "random", ONE_AI: "one-AI", ALL_AI: "all-AI"}
+_NOTABLE_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Playtest(Result):
+    """``experiments`` has ``random``, ``one_ai`` and ``all_ai``, of ``games`` games each unless ``interrupted``.
+
+    A heuristic is None where it has no meaning, as when there is only one side. ``threshold`` is the lead that
+    Drama and Security are measured against. ``notes`` are what a reader must know before trusting the figures.
+    """
+
+    game: Game
+    seed: int
+    games: int
+    agent: Player
+    heuristics: Mapping[str, Estimate | None]
+    experiments: Mapping[str, Experiment]
+    side_names: tuple[str, ...]
+    threshold: float | None
+    notes: tuple[str, ...]
+    interrupted: bool
+
+    @property
+    def tracked(self) -> Mapping[str, Estimate]:
+        """For each tracked slot, the share of all-AI games that end with it non-zero."""
+        return self.experiments[ALL_AI].tracked
+
+    def to_csv(self) -> str:
+        """One row for each game."""
+        header = ["experiment", *row_header(self.game.players, len(self.game.sides), list(self.tracked))]
+        return csv_text(header, ([name, *row] for name, part in self.experiments.items() for row in part._rows()))
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            **stamp(self.game, self.seed),
+            "games": self.games,
+            "agent": player_name(self.agent),
+            "rollouts": self.agent.rollouts if isinstance(self.agent, MonteCarlo) else None,
+            "interrupted": self.interrupted,
+            "notes": self.notes,
+            "heuristics": {name: value and value.to_json() for name, value in self.heuristics.items()},
+            "tracked": {name: share.to_json() for name, share in self.tracked.items()},
+            "threshold": self.threshold,
+            "experiments": {name: part.to_json() for name, part in self.experiments.items()},
+        }
+
+
+def playtest(
+    game: Game | StrPath,
+    games: int = 1000,
+    *,
+    rollouts: int | None = None,
+    agent: Player | str | None = None,
+    track: Sequence[str] = (),
+    seed: int | None = None,
+    max_decisions: int = DECISIONS,
+    jobs: int | None = None,
+    executor: Executor | str | None = None,
+    journal: StrPath | bool = False,
+    resume: bool = False,
+    progress: Progress = silent,
+) -> Playtest:
+    """Play ``games`` games with random players, as many with one AI in the first seat, and as many with all AI.
+
+    The AI is flat Monte Carlo with 10 ``rollouts``, or else ``agent``. ``track`` names slots whose being non-zero at
+    the end is an event to count. After Ctrl-C, the result is of the games that were complete.
+
+    The games are played on ``jobs`` threads, or by an ``executor``, which may be the address of a Dask scheduler.
+    Finished batches are saved in the file ``journal`` or, if that is True, in the cache folder; ``resume`` continues
+    from them. None of these changes the result.
+    """
+    require_size(games, max_decisions)
+    ai, game = chosen_ai(agent, rollouts), as_game(game)
+    slots = tracked_slots(game, track)
+    settings = {**run_settings("playtest", [game], [ai], games, max_decisions), "tracked slots": slots}
+    with started(settings, seed, jobs, executor, journal, resume) as run:
+        study = Study(game, ai, run.seed, max_decisions, slots, pilot(game, max_decisions))
+        if warning := study.trial.warning(max_decisions):
+            warnings.warn(warning, KibitzWarning, stacklevel=2)
+        ledgers = {name: Ledger(study.batch(name, range(0))) for name in EXPERIMENTS}
+        done = 0
+
+        def collect(experiment: str, played: Played) -> None:
+            nonlocal done
+            ledgers[experiment].add(records := succeeded(played))
+            done += len(records.numbers) * (experiment == ALL_AI)
+            progress("Playtesting", done, games)
+
+        run.play(study.batches(dict.fromkeys(EXPERIMENTS, range(games))), collect)
+    return assemble(study, games, {name: ledger.records() for name, ledger in ledgers.items()}, run.interrupted)
+
+
+def assemble(study: Study, games: int, records: Mapping[str, Records], interrupted: bool) -> Playtest:
+    game, sides = study.game, len(study.game.sides)
+    return Playtest(
+        game,
+        study.seed,
+        games,
+        study.ai,
+        heuristics(records, sides),
+        {name: summarise(part, study.track) for name, part in records.items()},
+        side_names(game),
+        threshold(sides) if sides > 1 else None,
+        tuple(_notes(study, records, interrupted)),
+        interrupted,
+    )
+
+
+def _notes(study: Study, records: Mapping[str, Records], interrupted: bool) -> Iterator[str]:
+    if warning := study.trial.warning(study.max_decisions):
+        yield warning
+    if interrupted:
+        done = listed(f"{len(part.numbers):,} {_WORDS[name]}" for name, part in records.items())
+        yield f"Interrupted: this covers only the games that were complete, {done}."
+    for name, part in records.items():
+        if unfinished := int((~part.finished).sum()):
+            limit = study.batch(name, range(0)).limits.game
+            yield (
+                f"{unfinished:,} of {counted(len(part.numbers), f'{_WORDS[name]} game')} did not finish within "
+                f"{limit:,} decisions, and are left out."
+            )
+    rollouts, cut, failed = (records[ONE_AI].total_rollouts + records[ALL_AI].total_rollouts).tolist()
+    if cut > _NOTABLE_SHARE * rollouts:
+        yield f"{cut / rollouts:.0%} of rollouts reached {study.trial.limits.rollout:,} decisions and counted as ties."
+    if failed > _NOTABLE_SHARE * rollouts:
+        yield (
+            f"In {failed / rollouts:.0%} of rollouts a rule failed, or the imagined deal did not offer the option; "
+            "they counted as ties."
+        )

@@ -1,0 +1,128 @@
+"""Random play at full speed, in constant memory."""
+
+from __future__ import annotations
+
+import functools
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kibitz._core.estimate import Estimate, from_moments
+from kibitz._core.files import StrPath
+from kibitz._core.progress import Progress, silent
+from kibitz._core.result import Result
+from kibitz._core.settings import resolve_seed
+from kibitz._core.stopping import Stop
+from kibitz.agents.table import random_games
+from kibitz.engine import Game
+from kibitz.engine.internal import as_game
+from kibitz.engine.runtime.calls import Floats
+from kibitz.playtest._runs.runner import run_batches
+from kibitz.playtest._runs.stamp import MAX_GAMES, require_size, stamp
+from kibitz.playtest._runs.workers import hired
+from kibitz.playtest._statistics.ranking import places, side_names, win_shares
+from kibitz.rules.limits import DECISIONS
+
+_SMALLEST_BATCH, _LARGEST_BATCH, _BATCHES_WANTED = 64, 16_384, 64
+
+
+@dataclass(frozen=True)
+class Simulation(Result):
+    """Random games. The estimates are over those that finished; ``options`` is of a game's mean per decision.
+
+    ``scores`` is by seat. ``wins`` is by side, with ties split.
+    """
+
+    game: Game
+    seed: int
+    games: int
+    unfinished: int
+    max_decisions: int
+    decisions: Estimate
+    options: Estimate
+    scores: tuple[Estimate, ...]
+    wins: tuple[Estimate, ...]
+    side_names: tuple[str, ...]
+    interrupted: bool
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            **stamp(self.game, self.seed),
+            "games": self.games,
+            "unfinished": self.unfinished,
+            "max_decisions": self.max_decisions,
+            "interrupted": self.interrupted,
+            "decisions": self.decisions.to_json(),
+            "options": self.options.to_json(),
+            "scores": [score.to_json() for score in self.scores],
+            "wins": [share.to_json() for share in self.wins],
+        }
+
+
+class _Moments(NamedTuple):
+    """The size, the mean and the summed squared deviations of a sample."""
+
+    n: int
+    mean: float
+    squares: float
+
+    @classmethod
+    def of(cls, values: Floats) -> _Moments:
+        mean = float(values.mean()) if len(values) else 0.0
+        return cls(len(values), mean, float(np.square(values - mean).sum()))
+
+    def merged(self, other: _Moments) -> _Moments:
+        """Chan, Golub and LeVeque's update."""
+        n, gap = self.n + other.n, other.mean - self.mean
+        share = other.n / max(n, 1)
+        return _Moments(n, self.mean + gap * share, self.squares + other.squares + gap * gap * self.n * share)
+
+    def estimate(self) -> Estimate:
+        return from_moments(self.n, self.mean if self.n else np.nan, self.squares / max(self.n - 1, 1))
+
+
+def simulate(
+    game: Game | StrPath,
+    games: int = 100_000,
+    *,
+    seed: int | None = None,
+    max_decisions: int = DECISIONS,
+    jobs: int | None = None,
+    executor: Executor | str | None = None,
+    progress: Progress = silent,
+) -> Simulation:
+    """Play games in which everyone chooses at random. After Ctrl-C, the result is of the games played so far.
+
+    ``executor`` is as for `playtest`.
+    """
+    require_size(games, max_decisions, most=MAX_GAMES)
+    game, seed = as_game(game), resolve_seed(seed)
+    work = functools.partial(_play, game, seed, max_decisions)
+    played, totals = work(range(0), None)  # Compile here, where Ctrl-C is heard.
+    size = min(max(games // _BATCHES_WANTED, _SMALLEST_BATCH), _LARGEST_BATCH)
+
+    def collect(_: range, outcome: tuple[int, list[_Moments]]) -> None:
+        nonlocal played, totals
+        played, totals = played + outcome[0], list(map(_Moments.merged, totals, outcome[1]))
+        progress("Playing", played, games)
+
+    batches = (range(first, min(first + size, games)) for first in range(0, games, size))
+    with hired(jobs, executor) as workers:
+        interrupted = run_batches(work, batches, collect, workers)
+    decisions, options, *rest = (moments.estimate() for moments in totals)
+    scores, wins = tuple(rest[: game.players]), tuple(rest[game.players :])
+    unfinished = played - decisions.n
+    return Simulation(
+        game, seed, played, unfinished, max_decisions, decisions, options, scores, wins, side_names(game), interrupted
+    )
+
+
+def _play(game: Game, seed: int, limit: int, numbers: range, stop: Stop | None) -> tuple[int, list[_Moments]]:
+    outcomes = random_games(game, seed, numbers, limit, stop)
+    finished = outcomes.finished
+    decisions, scores = outcomes.decisions[finished], outcomes.scores[finished]
+    options = outcomes.options[finished][decisions > 0] / decisions[decisions > 0]
+    columns = [decisions, options, *scores.T, *win_shares(places(game, scores)).T]
+    return len(finished), [_Moments.of(column) for column in columns]

@@ -1,0 +1,1 @@
+"""Runs of numbered games, in batches."""

@@ -1,0 +1,59 @@
+"""What identifies a run, so that its figures can be traced and repeated."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from kibitz._core.cache import digest
+from kibitz._core.errors import require_range
+from kibitz.agents.players import Agent, Player, player_name
+from kibitz.engine import Game
+
+MAX_GAMES = 10**10
+MAX_RECORDED_GAMES = 10**6
+MAX_DECISIONS = 10**6
+
+
+def stamp(game: Game, seed: int) -> dict[str, Any]:
+    """The JSON keys that every result about a game starts with."""
+    return {
+        "game": game.name,
+        "rules_sha256": game._program.hash,
+        "parameters": {name: list(x) if isinstance(x, tuple) else x for name, x in game.parameters.items()},
+        "players": game.players,
+        "sides": [list(side) for side in game.sides],
+        "seed": seed,
+    }
+
+
+def run_settings(
+    command: str, games: Sequence[Game], players: Sequence[Player], size: int, max_decisions: int
+) -> dict[str, Any]:
+    """What a saved run must share with the one that resumes it."""
+    return {
+        "command": command,
+        "rules": [[game._program.hash, game._program.seats_from] for game in games],
+        "parameters": [{**game._program.overrides, **game.parameters} for game in games],
+        "agents": " ".join(map(player_name, players)),
+        "agents' code or attributes": [_fingerprint(player) for player in players if isinstance(player, Agent)],
+        "games": size,
+        "max-decisions": max_decisions,
+    }
+
+
+def _fingerprint(agent: Agent) -> str:
+    """The file that defines an agent, and its plain attributes. What it loads from elsewhere cannot be known."""
+    source = b""
+    with suppress(OSError, TypeError):
+        source = Path(inspect.getfile(type(agent))).read_bytes()
+    plain = {name: x for name, x in getattr(agent, "__dict__", {}).items() if isinstance(x, int | float | str)}
+    return digest(source, repr(sorted(plain.items())))
+
+
+def require_size(games: int, max_decisions: int, *, most: int = MAX_RECORDED_GAMES) -> None:
+    require_range("games", games, 1, most)
+    require_range("max-decisions", max_decisions, 1, MAX_DECISIONS)

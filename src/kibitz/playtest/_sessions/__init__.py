@@ -1,0 +1,1 @@
+"""Single games, played by a person or replayed."""

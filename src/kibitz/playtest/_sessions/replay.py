@@ -1,0 +1,124 @@
+"""Any game of any run again, from its seed and number."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kibitz._core.errors import KibitzError, did_you_mean, require_range
+from kibitz._core.files import StrPath
+from kibitz._core.result import Result
+from kibitz._core.settings import resolve_seed
+from kibitz._core.text import counted, listed
+from kibitz.agents.players import Player, as_player, player_name
+from kibitz.agents.table import AgentError, Table
+from kibitz.engine import Game
+from kibitz.engine.internal import as_game
+from kibitz.playtest._experiments.experiments import EXPERIMENTS, RANDOM, chosen_ai, limits_for, pilot, seating
+from kibitz.playtest._runs.stamp import MAX_GAMES, require_size, stamp
+from kibitz.playtest._sessions.narration import Move, Narrator
+from kibitz.playtest._statistics.ranking import places
+from kibitz.rules.ir import RuleFailure
+from kibitz.rules.limits import DECISIONS
+from kibitz.rules.randomness import game_key
+
+
+@dataclass(frozen=True)
+class Replay(Result):
+    """One game as ``seat`` saw it, or whole. If it did not reach its end, ``scores`` is None, and ``failure`` has the
+    error that stopped it, if one did.
+    """
+
+    game: Game
+    seed: int
+    number: int
+    agents: tuple[str, ...]
+    seat: int | None
+    moves: tuple[Move, ...]
+    scores: tuple[int, ...] | None
+    winners: tuple[int, ...]
+    failure: KibitzError | None
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            **stamp(self.game, self.seed),
+            "number": self.number,
+            "agents": self.agents,
+            "seat": self.seat,
+            "moves": [vars(move) for move in self.moves],
+            "scores": self.scores,
+            "winners": self.winners,
+            "failure": self.failure and self.failure.message,
+        }
+
+
+def replay(
+    game: Game | StrPath,
+    seed: int,
+    number: int = 0,
+    *,
+    experiment: str = RANDOM,
+    rollouts: int | None = None,
+    agent: Player | str | None = None,
+    agents: Sequence[Player | str] | None = None,
+    seat: int | None = None,
+    max_decisions: int = DECISIONS,
+) -> Replay:
+    """The numbered game of a `simulate` run, or of a `playtest` experiment with that playtest's AI.
+
+    ``agents``, one for each seat, seats any players instead. With a ``seat``, only what that seat saw is told.
+    """
+    require_size(1, max_decisions)
+    require_range("the game number", number, 0, MAX_GAMES)
+    game, seed, name = as_game(game), resolve_seed(seed), experiment.strip().lower().replace("-", "_")
+    if name not in EXPERIMENTS:
+        raise KibitzError(
+            f"the experiment is {listed(EXPERIMENTS, 'or')}, not {experiment}", hint=did_you_mean(name, EXPERIMENTS)
+        )
+    if name == RANDOM and (rollouts is not None or agent is not None):
+        raise KibitzError(
+            "say which experiment the AI played in", hint="add --experiment one_ai or --experiment all_ai"
+        )
+    players = (
+        seating(name, chosen_ai(agent, rollouts), game.players) if agents is None else tuple(map(as_player, agents))
+    )
+    if len(players) != game.players:
+        raise KibitzError(
+            f"{game.name} has {counted(game.players, 'seat')}, but {counted(len(players), 'agent')} were given"
+        )
+    require_seat(game, seat)
+    limits = limits_for(players, pilot(game, max_decisions), max_decisions)
+    table = Table(game, players, seed, limits=limits)
+    return told(table, number, Narrator(game, game_key(seed, number), seat), seat)
+
+
+def require_seat(game: Game, seat: int | None) -> None:
+    if seat is not None and not 0 <= seat < game.players:
+        raise KibitzError(f"there is no such seat: {game.name} has {counted(game.players, 'seat')}")
+
+
+def told(table: Table, number: int, narrator: Narrator, seat: int | None) -> Replay:
+    """Play one game at the table, and tell it."""
+    scores, failure = None, None
+    winners: tuple[int, ...] = ()
+    try:
+        (played,) = table.play(range(number, number + 1))
+        if played.finished[0]:
+            scores, ranks = tuple(played.scores[0].tolist()), places(table.game, played.scores)[0]
+            winners = tuple(sorted(x for side in np.flatnonzero(ranks == 0) for x in table.game.sides[side]))
+    except (RuleFailure, AgentError) as error:
+        failure = error
+    except Left:
+        pass
+    with suppress(RuleFailure):
+        narrator.follow(table.moves_so_far())
+    names = tuple(map(player_name, table.players))
+    return Replay(table.game, table.seed, number, names, seat, tuple(narrator.moves), scores, winners, failure)
+
+
+class Left(BaseException):
+    """A person left the table. It passes through the handler that blames agents for their exceptions."""

@@ -1,0 +1,108 @@
+"""Differences between two figures that were measured on the same deals, and which of many are real."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from kibitz._core.estimate import CONFIDENCE, Estimate
+from kibitz.engine.runtime.calls import Floats
+
+Key = TypeVar("Key", bound=Hashable)
+
+_ANGLES = np.linspace(0, 2 * np.pi, 1440, endpoint=False)
+_CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+_WIDEST_RADIUS, _HALVINGS = 40.0, 24
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Difference(Estimate):
+    """A paired difference with its own 95% interval.
+
+    ``p_value`` allows for every other difference that was tested with it, so an interval can miss 0 although the
+    difference is not ``real``.
+    """
+
+    p_value: float = 1.0
+
+    @property
+    def real(self) -> bool:
+        """Chance alone makes this true of any difference in at most 5% of runs."""
+        return self.p_value < 1 - CONFIDENCE
+
+    def to_json(self) -> dict[str, Any]:
+        """An estimate's keys, with ``p_value`` and ``real``."""
+        return {**super().to_json(), "p_value": self.p_value, "real": self.real}
+
+
+def _unchanged(mean: Floats) -> Floats:
+    return mean
+
+
+@dataclass(frozen=True)
+class Figure:
+    """``shape`` of the mean of ``by_deal``, which has NaN for a deal that does not count."""
+
+    by_deal: Floats
+    shape: Callable[[Floats], Floats] = _unchanged
+
+
+def difference(figure: Figure, base: Figure, *, shares: bool = False) -> Difference | None:
+    """``figure`` less ``base``, or None if either has no deals. The p-value is for this test alone.
+
+    The interval is the range of the difference over the two means' joint confidence ellipse, drawn with Student's
+    radius for one dimension. For straight shapes that is the paired t interval. Where a shape has a corner, as
+    Fairness has at the fair share, it follows the corner, which a tangent would not.
+
+    Each mean is over all of its own deals, so the result is the difference of the figures as they are reported. For
+    ``shares``, which often agree on every deal of a small sample, half a disagreement each way is added to the
+    variance (after Agresti and Min, 2005).
+    """
+    values = np.array([figure.by_deal, base.by_deal])
+    counts = (~np.isnan(values)).sum(axis=1)
+    if not counts.all():
+        return None
+    means, n, freedom = np.nanmean(values, axis=1, keepdims=True), int(counts.min()), int(counts.min()) - 1
+
+    def gap(points: Floats) -> Floats:
+        return figure.shape(points[0]) - base.shape(points[1])
+
+    mean = _snapped(gap(means)[0])
+    if n < 2:
+        return Difference(mean, -math.inf, math.inf, n)
+    influence = np.nan_to_num(values - means) / np.sqrt(counts * (counts - 1.0))[:, None]
+    covariance = influence @ influence.T + shares * np.array([[1, -1], [-1, 1]]) / (2 * n) ** 2
+    variances, axes = np.linalg.eigh(covariance)
+    ellipse = axes * np.sqrt(np.where(variances > 1e-13 * variances.max(), variances, 0)) @ _CIRCLE
+
+    def ends(radius: float) -> tuple[float, float]:
+        gaps = gap(means + radius * ellipse)
+        return min(mean, _snapped(gaps.min())), max(mean, _snapped(gaps.max()))
+
+    inner, outer = 0.0, _WIDEST_RADIUS
+    for _ in range(_HALVINGS):
+        low, high = ends(middle := (inner + outer) / 2)
+        inner, outer = (inner, middle) if low <= 0 <= high else (middle, outer)
+    # However alike they are, k differing deals are no stronger evidence than k tosses of a coin that all agree.
+    differing = int((~(np.abs(values[0] - values[1]) + np.abs(gap(values)) < _ROUNDING)).sum())
+    p_value = min(1.0, max(2 * float(stdtr(freedom, -inner)), math.ldexp(2, -differing)))
+    return Difference(mean, *ends(float(stdtrit(freedom, (1 + CONFIDENCE) / 2))), n, p_value)
+
+
+def _snapped(value: float) -> float:
+    return 0.0 if abs(value) < _ROUNDING else float(value)
+
+
+def holm(differences: Mapping[Key, Difference]) -> dict[Key, Difference]:
+    """The same differences with Holm's (1979) p-values, which hold whatever the correlations between the tests."""
+    adjusted, highest = {}, 0.0
+    for rank, key in enumerate(sorted(differences, key=lambda key: differences[key].p_value)):
+        highest = max(highest, min(1.0, (len(differences) - rank) * differences[key].p_value))
+        adjusted[key] = replace(differences[key], p_value=highest)
+    return {key: adjusted[key] for key in differences}

@@ -1,0 +1,1 @@
+"""Cards, hand strength and ranges."""

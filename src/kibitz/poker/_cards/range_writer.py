@@ -1,0 +1,59 @@
+"""Weights to range text, in forms that mean the same in every program."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz._core.errors import KibitzError
+from kibitz._core.text import listed
+from kibitz.poker._cards.cards import COMBO_HANDS, HAND_NAMES, HANDS, combo_name
+
+Style = Literal["compact", "plain", "brackets"]
+
+# The lines of the grid along which hands are joined: the pairs, then each top card suited, then offsuit.
+_LINES = [
+    list(range(0, HANDS, 14)),
+    *([13 * top + kicker for kicker in range(top + 1, 13)] for top in range(12)),
+    *([13 * kicker + top for kicker in range(top + 1, 13)] for top in range(12)),
+]
+
+
+def range_text(weights: NDArray[np.float64], style: Style) -> str:
+    """See `Range.text`."""
+    if style not in get_args(Style):
+        raise KibitzError(f"the style of a range is {listed(get_args(Style), 'or')}, not {style!r}")
+    rounded = np.array([float(f"{weight:.6g}") for weight in weights.tolist()])
+    terms = list(_terms(rounded, join=style != "plain"))
+    if style != "brackets":
+        return ",".join(name if weight == 1 else f"{name}:{_decimal(weight)}" for name, weight in terms)
+    groups = []
+    for weight, group in groupby(sorted(terms, key=lambda term: -term[1]), lambda term: term[1]):
+        names, percent = ",".join(name for name, _ in group), _decimal(100 * weight)
+        groups.append(names if weight == 1 else f"[{percent}]{names}[/{percent}]")
+    return ",".join(groups)
+
+
+def _decimal(number: float) -> str:
+    return np.format_float_positional(number, precision=6, fractional=False, trim="-")
+
+
+def _terms(weights: NDArray[np.float64], *, join: bool) -> Iterator[tuple[str, float]]:
+    members = [np.flatnonzero(hand == COMBO_HANDS)[::-1] for hand in range(HANDS)]
+    # None marks a hand whose combinations differ.
+    even = [float(weights[combos[0]]) if np.ptp(weights[combos]) == 0 else None for combos in members]
+    for line in _LINES:
+        for weight, group in groupby(line, even.__getitem__):
+            run = list(group)
+            if weight is None:
+                combos = np.concatenate([members[hand] for hand in run]).tolist()
+                yield from ((combo_name(combo), float(weights[combo])) for combo in combos if weights[combo])
+            elif weight and join and len(run) > 1:
+                first, last = HAND_NAMES[run[0]], HAND_NAMES[run[-1]]
+                yield (f"{last}+" if run[0] == line[0] else f"{first}-{last}"), weight
+            elif weight:
+                yield from ((HAND_NAMES[hand], weight) for hand in run)

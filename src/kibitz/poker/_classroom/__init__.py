@@ -1,0 +1,1 @@
+"""Small poker games with answers in closed form."""

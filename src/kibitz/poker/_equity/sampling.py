@@ -1,0 +1,150 @@
+"""Showdowns of random deals, by sequential importance sampling.
+
+Each player in turn draws from what the earlier ones left of their range. That alone would favour the earlier
+players, so a deal is weighted by the product of the shares that were left. Starting afresh after each clash would
+need no weights, but all but never ends when several narrow ranges overlap.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy import uint64 as u64
+from numpy.typing import NDArray
+
+from kibitz._core.jit import kernel
+from kibitz.poker._batches import Workers
+from kibitz.poker._cards.cards import CARD_MASKS, COMBO_CARDS, COMBO_MASKS
+from kibitz.poker._cards.strength import strength
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+_DEALS_A_BATCH = 100_000
+_PATIENCE = 5  # Batches without one whole deal, after which there is taken to be none.
+_TRIES = 24
+_CANCELLATION = 1e-6  # A smaller share of a range is summed afresh, since subtraction has lost its digits.
+
+
+def sample(weights: Floats, board: int, dead: int, samples: int, seed: int, workers: Workers) -> Floats:
+    """For each player, the sums over deals of w, w won, w tied, w x, w², w² x and w² x², for a share x of the pot."""
+    order = np.argsort(np.count_nonzero(weights, axis=1), kind="stable")
+    weights = weights[order]
+    pairs = np.zeros((len(weights), 52, 52))
+    pairs[:, COMBO_CARDS[:, 0], COMBO_CARDS[:, 1]] = weights / weights.sum(axis=1, keepdims=True)
+    pairs += pairs.transpose(0, 2, 1)
+    owners, combos = np.nonzero(weights)
+    starts = np.searchsorted(owners, np.arange(len(weights) + 1))
+    ranges = starts, COMBO_MASKS[combos], COMBO_CARDS[combos], weights[owners, combos]
+    holding, deck = pairs.sum(axis=2), CARD_MASKS[CARD_MASKS & (board | dead) == 0]
+
+    def work(start: int) -> Floats:
+        sums = np.zeros((len(weights), 7))
+        state = np.random.SeedSequence([seed, start]).generate_state(1, u64)[0]
+        _add_samples(
+            *ranges,
+            pairs,
+            holding,
+            deck,
+            board,
+            5 - board.bit_count(),
+            min(_DEALS_A_BATCH, samples - start),
+            state,
+            sums,
+        )
+        return sums
+
+    total = np.zeros((len(weights), 7))
+    for done, sums in enumerate(workers.map("Sampling deals", work, range(0, samples, _DEALS_A_BATCH)), 1):
+        total[order] += sums
+        if done == _PATIENCE and not total.any():
+            break
+    return total
+
+
+@kernel(forceinline=True)
+def _draw(state: Any) -> Any:
+    """SplitMix64 (Steele, Lea and Flood, 2014): the next state and a number in [0, 1)."""
+    state += u64(0x9E3779B97F4A7C15)
+    bits = (state ^ (state >> u64(30))) * u64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> u64(27))) * u64(0x94D049BB133111EB)
+    return state, np.int64((bits ^ (bits >> u64(31))) >> u64(11)) * 2.0**-53
+
+
+@kernel
+def _add_samples(
+    starts: Integers,
+    masks: Integers,
+    cards: Integers,
+    weights: Floats,
+    pairs: Floats,
+    holding: Floats,
+    deck: Integers,
+    board: int,
+    to_come: int,
+    samples: int,
+    state: Any,
+    sums: Floats,
+) -> None:
+    """Player p has hands ``starts[p]:starts[p + 1]``, the likeliest of weight 1.
+
+    ``pairs[p]`` has the share of their range in each two cards, and ``holding[p]`` the share that holds each card.
+    """
+    players = len(pairs)
+    dealt, hands, values = np.empty(2 * players, np.int64), np.empty(players, np.int64), np.empty(players, np.int64)
+    for _ in range(samples):
+        used, weight = 0, 1.0
+        for player in range(players):
+            first, end = starts[player], starts[player + 1]
+            left = 1.0
+            for i in range(2 * player):
+                card = np.uint32(dealt[i])
+                left -= holding[player, card]
+                for j in range(i):
+                    left += pairs[player, card, np.uint32(dealt[j])]
+            chosen = -1
+            for _ in range(_TRIES if left > _CANCELLATION else 0):
+                state, chance = _draw(state)
+                place = chance * (end - first)
+                hand = first + int(place)
+                if not masks[hand] & used and place - int(place) < weights[hand]:
+                    chosen = hand
+                    break
+            if chosen < 0:
+                left = 0.0
+                for hand in range(first, end):
+                    if not masks[hand] & used:
+                        share = pairs[player, cards[hand, 0], cards[hand, 1]]
+                        left += share
+                        state, chance = _draw(state)
+                        if chance * left < share:
+                            chosen = hand
+            weight *= left
+            if chosen < 0:
+                break
+            hands[player], dealt[2 * player], dealt[2 * player + 1] = masks[chosen], cards[chosen, 0], cards[chosen, 1]
+            used |= masks[chosen]
+        if weight == 0:
+            continue
+        whole, missing = board, to_come
+        while missing:
+            state, chance = _draw(state)
+            fresh = deck[int(chance * len(deck))] & ~(used | whole)
+            whole |= fresh
+            missing -= fresh != 0
+        best = winners = 0
+        for player in range(players):
+            values[player] = strength(hands[player] | whole)
+            best = max(best, values[player])
+        for player in range(players):
+            winners += values[player] == best
+        for player in range(players):
+            paid = weight * (values[player] == best)
+            pot = paid / winners
+            sums[player, 0] += weight
+            sums[player, 1 + (winners > 1)] += paid
+            sums[player, 3] += pot
+            sums[player, 4] += weight * weight
+            sums[player, 5] += weight * pot
+            sums[player, 6] += pot * pot

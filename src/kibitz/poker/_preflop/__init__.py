@@ -1,0 +1,1 @@
+"""Hold'em with one round of betting."""

@@ -1,0 +1,146 @@
+"""Solved preflop games: Selby's limit game, its variants, and jam or fold."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from kibitz._core.errors import KibitzError, did_you_mean
+from kibitz._core.progress import Progress, silent
+from kibitz._core.result import Result
+from kibitz._core.text import listed
+from kibitz.poker._cards.cards import HAND_NAMES
+from kibitz.poker._cards.range import Range
+from kibitz.poker._equity.matchups import preflop_table
+from kibitz.poker._preflop.game import PreflopGame, Strategies
+from kibitz.poker._preflop.rules import PreflopRules
+
+Chart = Mapping[str, Mapping[str, float]]
+
+ACTIONS = ("fold", "call", "raise")
+
+_NEVER = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class PreflopSolution(Result):
+    """An equilibrium. Amounts are chips for a limit game, and big blinds for jam or fold.
+
+    The charts are ``small_blind``, ``big_blind_after_call`` and ``big_blind_after_raise``; one that the rules leave
+    out is empty. A plan is ``F`` (fold), ``C`` (call or check), ``R2`` (raise up to twice, then call) or ``CR2`` (call
+    first, then the same). With an ``F`` at the end, it folds to a further raise. A jam is ``R1``.
+    """
+
+    rules: PreflopRules
+    value: float
+    """What the small blind wins a deal."""
+    exploitability: float
+    """The mean of what the two players could gain by a best response."""
+    charts: Mapping[str, Chart]
+    """Chart, hand, plan: the frequency. Plans that are never used are left out."""
+    values: Mapping[str, Chart]
+    """Chart, hand, plan: the player's net result for the deal. Hands that are never there are left out."""
+    reach: Mapping[str, float]
+    """The share of deals that come to each chart."""
+
+    def range(self, chart: str, *actions: str) -> Range:
+        """The hands that take any of ``actions``: ``fold``, ``call``, ``raise``, or plans such as ``CR1``."""
+        charts = {name: plans for name, plans in self.rules._plans().items() if plans}
+        if chart not in charts:
+            raise KibitzError(f"this game has no chart {chart!r}", hint=f"its charts are {listed(charts)}")
+        known = [*ACTIONS, *(plan.name for plan in charts[chart])]
+        for action in actions or ("",):
+            if action not in known:
+                hint = did_you_mean(action, known) or f"choose from {listed(known, 'or')}"
+                raise KibitzError(f"the chart {chart} has no action {action!r}", hint=hint)
+        names = [plan.name for plan in charts[chart] if plan.name in actions or plan.action in actions]
+        return Range([min(1.0, sum(mix.get(name, 0.0) for name in names)) for mix in self.charts[chart].values()])
+
+    def ranges(self) -> Mapping[str, Mapping[str, Range]]:
+        """For each chart, the range of each first action that is ever taken."""
+        return {
+            chart: {action: hands for action in ACTIONS if (hands := self.range(chart, action)).combos}
+            for chart in self.charts
+            if self.charts[chart]
+        }
+
+    def _fields(self) -> dict[str, Any]:
+        ranges = self.ranges()
+        return {
+            "rules": asdict(self.rules) | {"blinds": list(self.rules.blinds)},
+            "unit": "chips" if self.rules.stack is None else "big blinds",
+            "value": self.value,
+            "exploitability": self.exploitability,
+            "reach": self.reach,
+            "shares": {chart: {name: hands.share for name, hands in ranges[chart].items()} for chart in ranges},
+            "ranges": {chart: {name: hands.text() for name, hands in ranges[chart].items()} for chart in ranges},
+            "charts": self.charts,
+            "values": self.values,
+        }
+
+
+def solve_preflop(
+    *,
+    blinds: Sequence[float] = (1, 2),
+    ante: float = 0,
+    raise_size: float | None = None,
+    cap: int = 6,
+    call_closes: bool = False,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> PreflopSolution:
+    """Solve heads-up limit hold'em with no betting after the first round. The defaults are Selby's game.
+
+    A raise is the big blind unless ``raise_size`` is given, and ``cap`` counts both players' raises. With
+    ``call_closes``, the big blind may not raise the small blind's call.
+    """
+    return _solve(PreflopRules._limit(blinds, ante, raise_size, cap, call_closes), jobs, progress)
+
+
+def solve_jam_or_fold(
+    stack: float,
+    *,
+    blinds: Sequence[float] = (0.5, 1),
+    ante: float = 0,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> PreflopSolution:
+    """Solve no-limit hold'em in which the small blind may only go all in or fold.
+
+    ``stack`` is in big blinds, before posting. ``ante`` is in the same unit as ``blinds``.
+    """
+    return _solve(PreflopRules._jam_or_fold(blinds, ante, stack), jobs, progress)
+
+
+def _solve(rules: PreflopRules, jobs: int | None, progress: Progress) -> PreflopSolution:
+    game = PreflopGame(rules, preflop_table(jobs=jobs, progress=progress))
+    return _solution(rules, game, game.simplest(game.solve()))
+
+
+def _solution(rules: PreflopRules, game: PreflopGame, found: Strategies) -> PreflopSolution:
+    small, big = found
+    plans, unit = rules._plans(), rules.blinds[1]
+    called = np.array([plan.action == "call" for plan in plans["small_blind"]])
+    earned = game.values(1, small * (called | game.opens)[:, None])  # The small blind's folds reach no chart.
+    places = {
+        "small_blind": (small, game.values(0, big), np.ones(len(HAND_NAMES))),
+        "big_blind_after_call": (big[game.charts[1][0]], earned[game.charts[1][0]], small[called].sum(axis=0)),
+        "big_blind_after_raise": (big[game.charts[1][-1]], earned[game.charts[1][-1]], small[game.opens].sum(axis=0)),
+    }
+    charts: dict[str, dict[str, Mapping[str, float]]] = {chart: {} for chart in places}
+    values: dict[str, dict[str, Mapping[str, float]]] = {chart: {} for chart in places}
+    reach = dict.fromkeys(places, 0.0)
+    for chart, (strategy, worth, arriving) in places.items():
+        if not (names := [plan.name for plan in plans[chart]]):
+            continue
+        chances = arriving @ game.chance
+        reach[chart] = min(1.0, float(chances.sum()))
+        for hand, name in enumerate(HAND_NAMES):
+            used = np.where(strategy[:, hand] > _NEVER, strategy[:, hand], 0.0)
+            charts[chart][name] = {plan: x for plan, x in zip(names, (used / used.sum()).tolist(), strict=True) if x}
+            if chances[hand] > _NEVER * _NEVER:
+                values[chart][name] = dict(zip(names, (worth[:, hand] * unit / chances[hand]).tolist(), strict=True))
+    return PreflopSolution(rules, unit * game.value(found), unit * game.exploitability(found), charts, values, reach)

@@ -1,0 +1,5 @@
+"""What reports and commands need from poker, beyond its public names."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__package__, __file__)

@@ -1,0 +1,1 @@
+"""Reports on rule files and played games."""

@@ -1,0 +1,1 @@
+"""Documents, and their rendering as text, pages and charts."""

@@ -1,0 +1,66 @@
+"""The look of every chart, and charts as Vega-Lite, SVG and PNG."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from kibitz.reports._render.document import Figure
+
+INK, MUTED, GRID = "#1f2933", "#66727f", "#e7eaee"
+BLUE, ORANGE, GREEN, RED, PURPLE, GOLD, GREY = (
+    "#2a6fb0",
+    "#e07b28",
+    "#2f8f68",
+    "#c4423f",
+    "#7d5ba6",
+    "#b99318",
+    "#aab3bd",
+)
+SERIES = (BLUE, ORANGE, GREEN, RED, PURPLE, GOLD, "#3aa6b9", "#c2618f", "#6b7f2a", MUTED)
+WIDTH, WIDE, HEIGHT = 420, 900, 250
+
+_FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
+_LABELS = {"labelColor": MUTED, "titleColor": INK, "labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": 400}
+_CONFIG = {
+    "font": _FONT,
+    "background": "white",
+    "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": HEIGHT},
+    "axis": {**_LABELS, "gridColor": GRID, "domainColor": GREY, "tickColor": GREY, "labelLimit": 260},
+    "legend": {**_LABELS, "orient": "top", "labelLimit": 260},
+    "range": {"category": list(SERIES)},
+    "mark": {"color": BLUE},
+    "title": {"anchor": "start", "color": INK, "fontSize": 14, "offset": 12},
+}
+
+
+def data(rows: Iterable[Mapping[str, object]]) -> Any:
+    """Rows for ``altair.Chart``, as a plain dictionary: Altair's own wrapper checks every row, slowly."""
+    return {"values": list(rows)}
+
+
+def specification(figure: Figure) -> dict[str, Any]:
+    """The figure as Vega-Lite, in the house style."""
+    return {**figure.chart.to_dict(validate=False), "config": _CONFIG}
+
+
+def can_draw() -> bool:
+    """The JavaScript engine that draws images reserves gigabytes of addresses, and aborts its process if refused."""
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
+        return True
+    trial = "import vl_convert; vl_convert.vegalite_to_svg({'mark': 'point'})"
+    return subprocess.run([sys.executable, "-P", "-c", trial], capture_output=True, check=False).returncode == 0
+
+
+def images(figure: Figure) -> dict[str, bytes]:
+    """The figure under its title, by file suffix."""
+    import vl_convert
+
+    svg = vl_convert.vegalite_to_svg({**specification(figure), "title": figure.title, "padding": 14})
+    return {".svg": svg.encode(), ".png": vl_convert.svg_to_png(svg, scale=2)}

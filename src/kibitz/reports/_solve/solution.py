@@ -1,0 +1,192 @@
+"""The report of a solved game."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from kibitz._core.files import csv_text
+from kibitz._core.text import counted
+from kibitz.reports._render.charts import SERIES, data
+from kibitz.reports._render.document import Block, Document, Figure, Paragraph, Section, Table, Tile, Tiles
+from kibitz.reports._render.terminal import Line
+from kibitz.reports._solve import classroom
+from kibitz.reports._solve.classroom import Text, shortened
+from kibitz.solve import Situation, Solution
+from kibitz.solve.internal import Number, is_legible, is_short, mixture, shown, with_decimal
+
+TERMINAL_ROWS, PAGE_ROWS = 40, 1000
+TERMINAL_COLUMNS, PAGE_COLUMNS = 9, 100
+
+_TERMINAL_SITUATIONS, _ROWS_EACH = 16, 4
+_ONE_DECK = 26  # Two situations for each of 13 ranks: a strategy this short is printed whole.
+_MAX_BARS = 40
+_WORTH = (
+    "An action's worth is what its player expects from it against the equilibrium. "
+    "A player mixes only actions that are worth the same."
+)
+
+
+def summary(solution: Solution) -> Iterator[Line]:
+    yield solution.game.title or "Untitled game"
+    yield from verdict(solution)
+    for player in (0, 1):
+        whole = len(solution.situations[player]) <= _ONE_DECK
+        yield from strategy_blocks(solution, player, _ONE_DECK if whole else _TERMINAL_SITUATIONS)
+    yield Paragraph(_WORTH)
+    if solution.steps:
+        yield Paragraph("")
+        yield from classroom.normal_form_blocks(solution, solution.steps, TERMINAL_COLUMNS)
+        yield from classroom.dominance_blocks(solution.steps, TERMINAL_COLUMNS, _TERMINAL_SITUATIONS)
+        yield from classroom.equilibrium_blocks(solution.steps)
+    for response in solution.responses:
+        yield f"\nAgainst the given strategy of {solution.game.players[response.player]}"
+        yield from classroom.response_blocks(response, solution.game.players, TERMINAL_ROWS)
+
+
+def verdict(solution: Solution) -> Iterator[Paragraph]:
+    yield from map(Paragraph, solution.notes)
+    yield Paragraph(f"Value to {solution.game.players[0]}: {with_decimal(solution.value)}")
+    yield Paragraph(f"Exploitability: {float(solution.exploitability):.2g}. {_proof(solution)}\n")
+
+
+def _proof(solution: Solution) -> str:
+    return "Certified by an exact best response." if solution.exact else "Solved in floats, and not certified."
+
+
+def strategy_blocks(solution: Solution, player: int, most_situations: int) -> list[Text]:
+    situations, name = solution.situations[player], solution.game.players[player]
+    if not situations:
+        return [Paragraph(f"{name} never moves.")]
+    numbered = list(enumerate(situations, 1))
+    if len(numbered) > most_situations:
+        numbered = sorted(sorted(numbered, key=lambda each: -each[1].reach)[:most_situations], key=lambda each: each[0])
+        name += f": the {most_situations:,} most frequent of {len(situations):,} situations"
+    width = 6 + any(action.range for each in situations for action in each.actions)
+    fractions = all(is_short(action.probability) for each in situations for action in each.actions)
+    written = shown if fractions else lambda number: shown(float(number))
+    rows = [row[:width] for number, each in numbered for row in _rows(number, each, written)]
+    header = ["No.", "Situation", "Arises", "Action", "Probability", "Worth", "All equilibria"][:width]
+    blocks = shortened(Table(header, rows, name, "rlrlrrr"[:width]), _ROWS_EACH * most_situations)
+    return blocks + [Paragraph(classroom.THE_REST + "\n")] * (len(blocks) == 1 and len(numbered) < len(situations))
+
+
+def _rows(number: int, situation: Situation, written: Callable[[Number], str]) -> Iterator[list[str]]:
+    lead = [str(number), situation.label, f"{float(situation.reach):.1%}" if situation.reach else "never"]
+    for action in situation.actions:
+        ends = dict.fromkeys(action.range or ())
+        span = " to ".join(map(written, ends)) or "never arises"
+        yield [
+            *lead,
+            action.name,
+            written(action.probability),
+            "-" if action.value is None else written(action.value),
+            span,
+        ]
+        lead = ["", "", ""]
+
+
+def document(solution: Solution, extra: Sequence[Section] = ()) -> Document:
+    from kibitz.reports._solve.game_tree import tree_drawing
+
+    game, steps = solution.game, solution.steps
+    play: list[Block] = [*_bars(solution), Paragraph(_WORTH)]
+    play += [block for player in (0, 1) for block in strategy_blocks(solution, player, PAGE_ROWS)]
+    sections = [Section("", [_tiles(solution), *map(Paragraph, solution.notes)]), Section("The equilibrium", play)]
+    for response in solution.responses:
+        given = [[label, mixture(mix.items())] for label, mix in response.strategy.items()]
+        name = game.players[response.player]
+        blocks = shortened(Table(["Situation", "Play"], given, f"The strategy of {name}", "ll"), PAGE_ROWS)
+        sections.append(
+            Section(
+                f"Against the given strategy of {name}",
+                blocks + classroom.response_blocks(response, game.players, PAGE_ROWS),
+            )
+        )
+    sections += [*extra, Section("The tree", [tree_drawing(solution)])]
+    files = {"strategy.csv": _strategy_csv(solution)}
+    if steps:
+        sections += [
+            Section("The normal form", classroom.normal_form_blocks(solution, steps, PAGE_COLUMNS)),
+            Section("Dominance", classroom.dominance_blocks(steps, PAGE_COLUMNS, PAGE_ROWS)),
+            Section("Pure and mixed strategies", classroom.equilibrium_blocks(steps)),
+        ]
+        for stem, table in (("normal_form", steps.normal_form), ("reduced_form", steps.elimination.remaining)):
+            rows, columns = table.strategies
+            cells = ([row, *(_cell(table.payoff(i, j)[0]) for j in range(len(columns)))] for i, row in enumerate(rows))
+            files[f"{stem}.csv"] = csv_text(["", *columns], cells)
+    return Document(game.title or "Untitled game", game.comment or " against ".join(game.players), sections, files)
+
+
+def _tiles(solution: Solution) -> Tiles:
+    value, sets = solution.value, sum(map(len, solution.situations))
+    fractional = is_legible(value) and value != int(value)
+    detail = "" if not fractional else f"{float(value):.6g}" if is_short(value) else f"exactly {value}"
+    return Tiles(
+        [
+            Tile(
+                "Value",
+                shown(value),
+                detail,
+                f"What {solution.game.players[0]} expects from a game when both play well.",
+            ),
+            Tile("Exploitability", f"{float(solution.exploitability):.2g}", "", _proof(solution)),
+            Tile("Size", f"{len(solution.game.nodes):,}", "nodes", f"The players face {counted(sets, 'situation')}."),
+        ]
+    )
+
+
+def _bars(solution: Solution) -> Iterator[Figure]:
+    import altair as alt
+
+    names = list(
+        dict.fromkeys(a.name for side in solution.situations for each in side for a in each.actions if a.probability)
+    )
+    for player, situations in enumerate(solution.situations):
+        if not 0 < len(situations) <= _MAX_BARS or len(names) > len(SERIES):
+            continue
+        rows = [
+            {
+                "situation": each.label,
+                "action": a.name,
+                "share": float(a.probability),
+                "exactly": shown(a.probability),
+                "order": k,
+            }
+            for each in situations
+            for k, a in enumerate(each.actions)
+            if a.probability
+        ]
+        used = [name for name in names if any(row["action"] == name for row in rows)]
+        colours = alt.Scale(domain=used, range=[SERIES[names.index(name)] for name in used])
+        chart = (
+            alt.Chart(data(rows), height=alt.Step(24), width=360)
+            .mark_bar()
+            .encode(
+                x=alt.X("share:Q", title=None, axis=alt.Axis(format="%", tickCount=4), scale=alt.Scale(domain=[0, 1])),
+                y=alt.Y("situation:N", sort=None, title=None),
+                color=alt.Color("action:N", scale=colours, title=None),
+                order="order:Q",
+                tooltip=["situation:N", "action:N", "exactly:N"],
+            )
+        )
+        yield Figure(f"strategy-{player + 1}", solution.game.players[player], "How often each action is taken.", chart)
+
+
+def _cell(number: Number | None) -> Number | None:
+    """A fraction that is too long to be read back is given as a float."""
+    return number if number is None or (is_legible(number) and len(str(number)) < 140) else float(number)
+
+
+def _strategy_csv(solution: Solution) -> str:
+    rows = (
+        [
+            solution.game.players[player],
+            each.label,
+            a.name,
+            *map(_cell, (a.probability, a.value, *(a.range or (None, None)))),
+        ]
+        for player, situations in enumerate(solution.situations)
+        for each in situations
+        for a in each.actions
+    )
+    return csv_text(["player", "situation", "action", "probability", "worth", "lowest", "highest"], rows)

@@ -1,0 +1,5 @@
+"""What commands need from reports, beyond their public names."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__package__, __file__)

@@ -1,0 +1,22 @@
+"""The plain interpreter. It is the definition of the language, and the oracle for the compiler."""
+
+from kibitz.rules.interpreter._evaluate import Evaluator
+from kibitz.rules.interpreter._execute import point_map
+from kibitz.rules.interpreter._hooks import Chance, Observer, shuffle_stream
+from kibitz.rules.interpreter._labels import option_labels
+from kibitz.rules.interpreter._position import Frame, PointMap, Position
+from kibitz.rules.interpreter._turns import Interpreter, Option
+
+__all__ = [
+    "Chance",
+    "Evaluator",
+    "Frame",
+    "Interpreter",
+    "Observer",
+    "Option",
+    "PointMap",
+    "Position",
+    "option_labels",
+    "point_map",
+    "shuffle_stream",
+]

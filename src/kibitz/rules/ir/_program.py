@@ -1,0 +1,117 @@
+"""A checked rule file: everything that the engines need, and nothing of its dialect."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kibitz.rules.ir.expressions import Expr, Node
+from kibitz.rules.ir.statements import Choice, Step
+from kibitz.rules.syntax._source import Source, Span
+
+GAME, PLAYER, TEAM = "game", "player", "team"
+LOCATION_KINDS = ("vloc", "iloc", "hloc", "oloc", "mem")
+
+Lineup = tuple[tuple[int, ...], ...]
+ParameterValue = int | str | tuple[int, ...] | tuple[str, ...]
+
+
+class Pile(NamedTuple):
+    """One location. ``holder`` is GAME, PLAYER or TEAM, and ``owner`` is which one, from 0."""
+
+    holder: str
+    owner: int
+    kind: str
+    name: str
+    number: int = 0
+
+    def seen_by(self, seat: int, teams: Lineup) -> bool:
+        """Whether a seat may look at these cards. A team's location counts as each member's own."""
+        if self.kind in ("vloc", "mem"):
+            return True
+        if self.kind == "hloc" or self.holder == GAME:
+            return False
+        owners = (self.owner,) if self.holder == PLAYER else teams[self.owner] if self.owner < len(teams) else ()
+        return (seat in owners) == (self.kind == "iloc")
+
+
+class Cell(NamedTuple):
+    """One slot. ``store`` is ``sto``, ``str`` or ``points``."""
+
+    holder: str
+    owner: int
+    store: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A card's back (the name of its deck) and its face."""
+
+    back: str
+    attributes: tuple[tuple[str, str], ...]
+
+    def get(self, key: str) -> str:
+        """The value of a key, or the empty string."""
+        return next((value for name, value in self.attributes if name == key), "")
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """A ``declare`` that ``--set`` can override, with the comment at the end of its line."""
+
+    name: str
+    value: ParameterValue
+    comment: str
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """A typed, immutable program.
+
+    Cards are numbered so that those with one back are consecutive. ``deal`` is where setup puts them, bottom first.
+    ``reserves`` has, for each ``create deck`` action, the batches of cards that it can bring in. ``lineups[0]`` is
+    the teams at the start.
+    """
+
+    source: Source
+    title: str
+    description: str
+    parameters: Mapping[str, Parameter]
+    overrides: Mapping[str, str]
+    seats_from: int
+    tracked: tuple[str, ...]
+    players: int
+    lineups: tuple[Lineup, ...]
+    cards: tuple[Card, ...]
+    deal: tuple[tuple[Pile, tuple[int, ...]], ...]
+    reserves: tuple[tuple[tuple[int, ...], ...], ...]
+    steps: tuple[Step, ...]
+    highest_wins: bool
+    scoring: Expr
+    setup_span: Span
+
+    def walk(self) -> Iterator[Node]:
+        """Every node, in the order of the text."""
+        for root in (*self.steps, self.scoring):
+            yield from root.walk()
+
+    @functools.cached_property
+    def choices(self) -> tuple[Choice, ...]:
+        """The choices, by number."""
+        return tuple(node for node in self.walk() if isinstance(node, Choice))
+
+    @functools.cached_property
+    def sides(self) -> Lineup:
+        """Who wins together: the teams, then each player who has none. If teams change in play, each plays alone."""
+        teams = self.lineups[0] if len(self.lineups) == 1 else ()
+        alone = tuple((seat,) for seat in range(self.players) if not any(seat in team for team in teams))
+        return tuple(sorted(teams + alone, key=min))
+
+    @functools.cached_property
+    def hash(self) -> str:
+        """The SHA-256 of the rule text, with ``\\n`` line ends."""
+        return hashlib.sha256(self.source.text.encode("utf-8", "replace")).hexdigest()

@@ -1,0 +1,6 @@
+"""What is legal in a rule file but probably not what its author meant, found without compiling it."""
+
+from kibitz.rules.lint._findings import Finding, first_findings, is_parameter
+from kibitz.rules.lint._lint import lint
+
+__all__ = ["Finding", "first_findings", "is_parameter", "lint"]

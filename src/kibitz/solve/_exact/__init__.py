@@ -1,0 +1,1 @@
+"""Linear programs and sequence forms, solved in exact rationals."""

@@ -1,1 +1,0 @@
-"""Gambit's ``.efg`` and ``.nfg`` files."""

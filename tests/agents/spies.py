@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from kibitz.agents.table._table import Limits, Table
+from kibitz.engine.internal import compiled
 
 
 class Spy:
@@ -27,7 +28,7 @@ def watch(game, look, games, infer=True):
 
 def truth_is_possible(table, seat):
     """Whether the true cards of every hidden pile fit the sets that this seat has for it."""
-    position, layout, known = table.state()._position(), table.game._layout, table.known
+    position, layout, known = table.state()._position(), compiled(table.game).layout, table.known
     for number, pile in enumerate(layout.real.piles):
         cards = [] if pile.seen_by(seat, layout.program.lineups[position.lineup]) else position.piles.get(pile, [])
         if known.sizes[seat, number] != len(cards):

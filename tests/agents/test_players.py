@@ -24,9 +24,9 @@ def test_random_players_make_the_same_moves_in_the_interpreter_the_playout_and_t
     hearts, expected = Game.load("hearts"), []
     for number in range(3):
         key = game_key(4, number)
-        position = hearts._interpreter.start(key)
-        while options := hearts._interpreter.options(position):
-            hearts._interpreter.apply(position, options[random_option(key, position.decisions, len(options))])
+        position = hearts._compiled.interpreter.start(key)
+        while options := hearts._compiled.interpreter.options(position):
+            hearts._compiled.interpreter.apply(position, options[random_option(key, position.decisions, len(options))])
         expected.append(list(position.scores))
     assert random_games(hearts, 4, range(3), 100).scores.tolist() == expected
     assert scores(hearts, [RANDOM] * 4, 3).tolist() == expected

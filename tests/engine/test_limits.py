@@ -7,6 +7,7 @@ import pytest
 
 from kibitz import Game, KibitzError
 from kibitz.engine._codegen import frame
+from kibitz.engine.internal import compiled
 from kibitz.rules.interpreter import Interpreter
 from kibitz.rules.ir._faults import Fault, RuleFailure
 from tests.engine.small_games import rules
@@ -62,7 +63,7 @@ def test_a_limit_of_play_is_named_by_both_engines(steps, fault):
     game = Game.from_text(rules(steps))
     with pytest.raises(RuleFailure, match="limit of") as native:
         game.start(seed=1)
-    interpreter = Interpreter(game._program)
+    interpreter = Interpreter(compiled(game).program)
     with pytest.raises(RuleFailure) as interpreted:
         interpreter.options(interpreter.start(1))
     assert native.value.fault is interpreted.value.fault is fault

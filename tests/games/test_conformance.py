@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from kibitz import Game, KibitzError
+from kibitz.engine.internal import compiled
 from kibitz.playtest import check
 from kibitz.rules import RuleFailure
 from kibitz.rules.library import builtin_games
@@ -36,7 +37,7 @@ def layout(view):
 
 
 def test_it_is_described(game):
-    program = game._program
+    program = compiled(game).program
     assert game.description.endswith(".")
     assert program.parameters
     assert all(parameter.comment for parameter in program.parameters.values())
@@ -47,7 +48,7 @@ def test_check_finds_nothing(game):
 
 
 def test_cards_are_conserved(game):
-    deck = Counter(card_names(game._program.cards))
+    deck = Counter(card_names(compiled(game).program.cards))
     for state, _ in course(game):
         assert Counter(card for pile in state.view().piles if pile.kind != "mem" for card in pile.cards) == deck
 

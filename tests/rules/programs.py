@@ -3,6 +3,7 @@
 import pytest
 
 from kibitz import Game
+from kibitz.engine.internal import compiled
 from kibitz.engine.observation._view import view_of
 from kibitz.rules import RulesError
 from kibitz.rules.interpreter import Interpreter
@@ -38,11 +39,11 @@ class Interpreted:
 
     def __init__(self, game, position):
         self._game, self._position = game, position
-        self._interpreter = Interpreter(game._program)
+        self._interpreter = Interpreter(compiled(game).program)
 
     @classmethod
     def start(cls, game, seed, number=0):
-        return cls(game, Interpreter(game._program).start(game_key(seed, number)))
+        return cls(game, Interpreter(compiled(game).program).start(game_key(seed, number)))
 
     scores = property(lambda self: self._position.scores)
     mover = property(lambda self: None if self.scores else self._position.mover)

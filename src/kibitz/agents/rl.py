@@ -16,9 +16,10 @@ from kibitz._core.text import listed
 from kibitz.agents._rl.actions import Actions
 from kibitz.agents._rl.observations import Observations
 from kibitz.engine import Game, Option, State
-from kibitz.engine.internal import as_game
+from kibitz.engine.internal import as_game, compiled
 from kibitz.engine.runtime import abi
 from kibitz.rules import limits
+from kibitz.rules.ir import failed_during
 from kibitz.rules.randomness import game_key
 
 try:
@@ -79,7 +80,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             agent: spaces.Dict(observation=spaces.Box(low, high), action_mask=spaces.Box(0, 1, (size,), np.int8))
             for agent in self.possible_agents
         }
-        self._state, self._work = self.game._native.new_state(), self.game._native.new_work()
+        self._state, self._work = compiled(self.game).native.new_state(), compiled(self.game).native.new_work()
         self._seed, self._number = resolve_seed(None), -1
         self._legal: dict[int, int] = {}
 
@@ -104,7 +105,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
             self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
             self._skip_agent_selection = None
-            self.game._native.call(abi.RESET, self._state, self._work, game_key(self._seed, self._number))
+            compiled(self.game).native.call(abi.RESET, self._state, self._work, game_key(self._seed, self._number))
             self._run(abi.START)
             if self._legal:
                 return
@@ -166,7 +167,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             raise KibitzError("no game has been dealt", hint="call reset() first")
 
     def _run(self, command: int) -> None:
-        native, self._legal = self.game._native, {}
+        native, self._legal = compiled(self.game).native, {}
         status = native.call(abi.RUN, self._state, self._work, command, 0, self._limit)
         words = self._state.view(np.int32)
         if status > 0:
@@ -180,7 +181,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         else:
             self.truncations = dict.fromkeys(self.agents, True)
             if status != abi.UNFINISHED:
-                raise native.failure(status)._during(self._seed, self._number, "with the moves that were chosen")
+                raise failed_during(native.failure(status), self._seed, self._number, "with the moves that were chosen")
 
     def _rewards(self, scores: list[int]) -> list[float]:
         sign, sides = 1 if self.game.highest_wins else -1, self.game.sides

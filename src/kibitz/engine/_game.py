@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import operator
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
@@ -14,14 +13,13 @@ import numpy as np
 from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.files import StrPath, clean_text
 from kibitz._core.settings import MAX_SEED, resolve_seed
+from kibitz.engine._compiled import CompiledGame
 from kibitz.engine.observation._view import View, view_of
 from kibitz.engine.runtime import abi
-from kibitz.engine.runtime._layout import Layout
 from kibitz.engine.runtime._positions import Buffer, to_position
-from kibitz.engine.runtime.native import NativeCode
 from kibitz.rules import limits
-from kibitz.rules.interpreter import Interpreter, Position, option_labels
-from kibitz.rules.ir import ParameterValue, Program
+from kibitz.rules.interpreter import Position, option_labels
+from kibitz.rules.ir import ParameterValue, Program, failed_during
 from kibitz.rules.library import Parameters, load, parse
 from kibitz.rules.randomness import LUCK_STREAM, derive, game_key
 from kibitz.rules.syntax import Source
@@ -33,8 +31,7 @@ class Game:
     """Checked rules. They are compiled when first played, and the result is kept on disk. Seats count from 0."""
 
     def __init__(self, program: Program) -> None:
-        self._program = program
-        self._per_thread = threading.local()
+        self._program, self._compiled = program, CompiledGame(program)
 
     @classmethod
     def load(cls, game: StrPath, parameters: Parameters | None = None, *, seats_from: int | None = None) -> Game:
@@ -82,8 +79,8 @@ class Game:
         """The numbered game of the run with this seed, at its first decision. It has that run's deal."""
         seed = resolve_seed(seed)
         require_range("the game number", game, 0, MAX_SEED)
-        state = State(self, self._native.new_state(), (seed, game))
-        self._native.call(abi.RESET, state._buffer, self._work, game_key(seed, game))
+        state = State(self, self._compiled.native.new_state(), (seed, game))
+        self._compiled.native.call(abi.RESET, state._buffer, self._compiled.work, game_key(seed, game))
         state._run(abi.START)
         return state
 
@@ -94,29 +91,6 @@ class Game:
         # Another machine gets the rule text, never object code.
         program = self._program
         return (_rebuilt, (program.source, tuple(program.overrides.items()), program.seats_from))
-
-    @functools.cached_property
-    def _layout(self) -> Layout:
-        return Layout(self._program)
-
-    @functools.cached_property
-    def _native(self) -> NativeCode:
-        return NativeCode(self._layout)
-
-    @functools.cached_property
-    def _traced(self) -> NativeCode:
-        return NativeCode(self._layout, traced=True)
-
-    @functools.cached_property
-    def _interpreter(self) -> Interpreter:
-        return Interpreter(self._program)
-
-    @property
-    def _work(self) -> Buffer:
-        if not hasattr(self._per_thread, "work"):
-            self._per_thread.work = self._native.new_work()
-        work: Buffer = self._per_thread.work
-        return work
 
 
 @functools.lru_cache(maxsize=64)
@@ -176,7 +150,7 @@ class State:
     @property
     def options(self) -> tuple[Option, ...]:
         """What the mover may do."""
-        interpreter, position = self.game._interpreter, self._position()
+        interpreter, position = self.game._compiled.interpreter, self._position()
         labels = option_labels(interpreter, position, interpreter.options(position))
         return tuple(Option(index, label) for index, label in enumerate(labels))
 
@@ -202,7 +176,9 @@ class State:
         """A game that looks the same to this seat now, with the unseen cards dealt afresh and new luck to come."""
         require_range("the seat", seat, 0, self.game.players - 1)
         other = State(self.game, self._buffer.copy(), None)
-        self.game._native.call(abi.REDEAL, other._buffer, self.game._work, seat, derive(resolve_seed(seed), 1))
+        self.game._compiled.native.call(
+            abi.REDEAL, other._buffer, self.game._compiled.work, seat, derive(resolve_seed(seed), 1)
+        )
         return other
 
     def playout(self, seed: int | None = None) -> tuple[int, ...] | None:
@@ -224,14 +200,14 @@ class State:
         return int(self._buffer.view(np.int32)[word])
 
     def _position(self) -> Position:
-        return to_position(self.game._layout, self._buffer)
+        return to_position(self.game._compiled.layout, self._buffer)
 
     def _run(self, command: int, random_seats: int = 0, limit: int = _NO_LIMIT) -> int:
         """A rule that fails leaves the state as it was."""
-        native, after = self.game._native, self._buffer.copy()
-        status = native.call(abi.RUN, after, self.game._work, command, random_seats, limit)
+        native, after = self.game._compiled.native, self._buffer.copy()
+        status = native.call(abi.RUN, after, self.game._compiled.work, command, random_seats, limit)
         if status < abi.UNFINISHED:
             failure = native.failure(status)
-            raise failure._during(*self._origin, "with the moves that were chosen") if self._origin else failure
+            raise failed_during(failure, *self._origin, "with the moves that were chosen") if self._origin else failure
         self._buffer = after
         return status

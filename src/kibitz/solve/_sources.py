@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias, get_args
 from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
+from kibitz.engine.internal import compiled
 from kibitz.solve._formats.gambit_reader import read_gambit
 from kibitz.solve._games import (
     ExtensiveForm,
@@ -68,7 +69,7 @@ def _rules(game: StrPath | engine.Game, parameters: Parameters | None, seats_fro
 
     if isinstance(game, str | os.PathLike):
         return load(game, parameters, seats_from)
-    program = game._program
+    program = compiled(game).program
     seats_from = program.seats_from if seats_from is None else seats_from
     return parse(program.source, {**program.overrides, **(parameters or {})}, seats_from)
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from kibitz._core.errors import KibitzError
 from kibitz.engine import Game, State
+from kibitz.engine.internal import compiled
 from kibitz.engine.runtime import Buffer, abi
 from kibitz.rules import limits
 from kibitz.rules.ir import statements as s
@@ -52,7 +53,7 @@ class Actions:
         for rule in dict.fromkeys(rule for rule, _ in cards.values()):
             taken = {block for other, block in blocks.items() if (rule, other) in clashes}
             blocks[rule] = min(set(range(len(taken) + 1)) - taken)
-        deck = card_names(game._program.cards)
+        deck = card_names(compiled(game).program.cards)
         labels = [card + f" (use {n + 1})" * (n > 0) for n in sorted(set(blocks.values())) for card in deck]
         self._numbers = {name: blocks[rule] * len(deck) + card for name, (rule, card) in cards.items()}
         found = [name for name, _ in seen.most_common() if name not in cards and name not in plain]
@@ -88,7 +89,7 @@ class Actions:
         return legal
 
     def _names(self, state: Buffer, work: Buffer, count: int) -> list[Name]:
-        self._game._native.call(abi.OPTION_KEYS, self._keys.view(np.uint8), work)
+        compiled(self._game).native.call(abi.OPTION_KEYS, self._keys.view(np.uint8), work)
         choice, names = int(state.view(np.int32)[abi.CHOICE]), []
         repeats: dict[int, int] = {}
         for key in self._keys[:count].tolist():
@@ -98,7 +99,7 @@ class Actions:
 
     def _survey(self) -> Iterator[tuple[Buffer, list[Name]]]:
         """The decisions of some random games, which are the same every time."""
-        native, budget = self._game._native, _SURVEY_OPTIONS
+        native, budget = compiled(self._game).native, _SURVEY_OPTIONS
         state, work = native.new_state(), native.new_work()
         for number in range(_SURVEY_GAMES):
             native.call(abi.RESET, state, work, key := game_key(0, number))
@@ -112,11 +113,11 @@ class Actions:
 
 def _foreseen(game: Game) -> tuple[dict[Name, None], dict[Name, tuple[Rule, int]]]:
     """The options that pick nothing, and those that pick one seen card, with the keys that the engine gives them."""
-    deck = game._program.cards
+    deck = compiled(game).program.cards
     copies = [(deck.index(card), deck[:number].count(card)) for number, card in enumerate(deck)]
     plain: dict[Name, None] = {}
     cards = {}
-    for choice, node in enumerate(game._program.choices):
+    for choice, node in enumerate(compiled(game).program.choices):
         for number, statement in enumerate(node.alternatives):
             picks = [part.variable.type for part in statement.walk() if isinstance(part, s.Pick)]
             if not picks:

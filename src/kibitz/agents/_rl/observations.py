@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 from kibitz.engine.runtime import Buffer, Field, abi
 from kibitz.rules import limits
 from kibitz.rules.names import card_names, owned_name, seat_name
@@ -25,7 +26,7 @@ class Observations:
     """Cards are counted by face, so that copies of one card cannot be told apart. ``names`` says what is where."""
 
     def __init__(self, game: Game) -> None:
-        self._game, program, layout = game, game._program, game._layout
+        self._game, program, layout = game, compiled(game).program, compiled(game).layout
         faces, backs = list(dict.fromkeys(program.cards)), list(dict.fromkeys(card.back for card in program.cards))
         self._faces = np.eye(len(faces), dtype=np.float32)[[faces.index(card) for card in program.cards]]
         self._backs = np.eye(len(backs), dtype=np.float32)[[backs.index(card.back) for card in program.cards]]
@@ -49,7 +50,7 @@ class Observations:
         self.low[-1 - len(self._numbers) :], self.high[-1 - len(self._numbers) :] = limits.INT_MIN, limits.INT_MAX
 
     def _names(self, faces: list[str], backs: list[str]) -> Iterator[str]:
-        program, layout = self._game._program, self._game._layout
+        program, layout = self._game._program, compiled(self._game).layout
         piles, memories = layout.real.piles, layout.memory.piles
         yield from (f"{role} {seat_name(seat)}" for role in ("I am", "to move:") for seat in range(program.players))
         yield from (f"choice {n + 1}" for n in range(len(program.choices)))
@@ -64,7 +65,7 @@ class Observations:
         yield "decisions"
 
     def of(self, state: Buffer, seat: int) -> Vector:
-        program, layout, words = self._game._program, self._game._layout, state.view(np.int32)
+        program, layout, words = self._game._program, compiled(self._game).layout, state.view(np.int32)
         real, memory, players = layout.real, layout.memory, program.players
         flags = np.zeros(2 * players + len(program.choices) + len(program.lineups), np.float32)
         flags[seat] = flags[2 * players + len(program.choices) + words[abi.LINEUP]] = 1

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from kibitz._core.stopping import Stop
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 from kibitz.engine.runtime.abi import DECISIONS, OPTIONS_SEEN, OVER, RESET, RUN, SCORES, START, STOPPED, UNFINISHED
 from kibitz.engine.runtime.calls import Floats, Ints, Words, call, derive, lean_kernel, long_word, run_key
+from kibitz.rules.ir import failed_during
 
 _FIRST_SCORE = 3
 
@@ -26,14 +28,14 @@ class Outcomes(NamedTuple):
 
 def random_games(game: Game, seed: int, numbers: range, limit: int, stop: Stop | None = None) -> Outcomes:
     """These games of a run. After a stop, only those that were complete."""
-    native = game._native
+    native = compiled(game).native
     state, work = native.new_state().view(np.int32), native.new_work().view(np.int32)
     if stop is not None:
         stop.raises(work)
     columns = np.empty((_FIRST_SCORE + game.players, len(numbers)))
     played, status = _play(native.addresses, state, work, run_key(seed), numbers.start, limit, columns)
     if status < STOPPED:
-        raise native.failure(status)._during(seed, numbers.start + played)
+        raise failed_during(native.failure(status), seed, numbers.start + played)
     return Outcomes(
         columns[0, :played] != 0, columns[1, :played], columns[2, :played], columns[_FIRST_SCORE:, :played].T
     )

@@ -19,10 +19,11 @@ from kibitz.agents._search.tree_search import new_tree
 from kibitz.agents.players import Agent, MonteCarlo, Player, RandomPlayer, TreeSearch, Turn, player_name
 from kibitz.agents.table import _game_loop as dealer
 from kibitz.engine import Game, State
+from kibitz.engine.internal import buffer_of, compiled
 from kibitz.engine.runtime import abi
 from kibitz.engine.runtime.calls import Floats, Ints, Words, run_key
 from kibitz.rules import limits
-from kibitz.rules.ir import Cell
+from kibitz.rules.ir import Cell, failed_during
 from kibitz.rules.randomness import MASK
 
 ROLLOUT_DECISIONS = 1000
@@ -71,9 +72,9 @@ class Table:
         stop: Stop | None = None,
     ) -> None:
         self.game, self.players, self.seed, self.limits = game, players, seed, limits or Limits()
-        layout, inferring = game._layout, [bool(getattr(player, "infer", False)) for player in players]
-        self._native = native = game._traced if any(inferring) else game._native
-        self.mind = new_mind(game._native, self.limits.rollout)
+        layout, inferring = compiled(game).layout, [bool(getattr(player, "infer", False)) for player in players]
+        self._native = native = compiled(game).traced if any(inferring) else compiled(game).native
+        self.mind = new_mind(compiled(game).native, self.limits.rollout)
         self.known = new_knowledge(layout, inferring)
         kinds, budgets = np.array([_kind_and_budget(player) for player in players], np.int64).T.copy()
         self._tree = new_tree(int(budgets[kinds == deciding.TREE_SEARCH].max(initial=0)))
@@ -113,7 +114,7 @@ class Table:
             ) > 0:
                 option = self._ask(status)
             if status < abi.STOPPED:
-                raise self._native.failure(status)._during(self.seed, self.number, self._seated())
+                raise failed_during(self._native.failure(status), self.seed, self.number, self._seated())
             done = outcomes[: seating.cursor[dealer.GAMES]]
             rows, watched_from = int(done[:, dealer.LENGTH].sum()), dealer.FIRST_SCORE + self.game.players
             movers, options, chosen = seating.moves[:rows].T.copy()
@@ -170,7 +171,7 @@ class Table:
 
     def _ask(self, count: int) -> int:
         truth = self.state()
-        agent, words = self.players[truth.mover or 0], truth._buffer.view(np.int32)
+        agent, words = self.players[truth.mover or 0], buffer_of(truth).view(np.int32)
         assert isinstance(agent, Agent)
         turn = Turn(lambda key: self._imagined(words, key), lambda: truth.options, count, self._key() & MASK)
         where = f"(seed {self.seed}, game {self.number}, seat {turn.seat + 1}, decision {truth.decisions + 1})"

@@ -11,6 +11,7 @@ from kibitz._core.files import StrPath
 from kibitz._core.result import Result
 from kibitz._core.settings import resolve_seed
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 from kibitz.playtest._check import trial
 from kibitz.rules.ir import ParameterValue
 from kibitz.rules.library import Parameters, find_source, parse
@@ -83,8 +84,8 @@ def check(
     require_range("games", games, 0, _MOST_GAMES)
     seed = resolve_seed(seed)
     if isinstance(game, Game):
-        source, parameters = game._program.source, {**game._program.overrides, **(parameters or {})}
-        seats_from = game._program.seats_from if seats_from is None else seats_from
+        source, parameters = compiled(game).program.source, {**compiled(game).program.overrides, **(parameters or {})}
+        seats_from = compiled(game).program.seats_from if seats_from is None else seats_from
     else:
         source = find_source(game)
     try:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from kibitz.engine import Game
 from kibitz.engine.coverage import Coverage, random_coverage
+from kibitz.engine.internal import compiled
 from kibitz.rules import limits
 from kibitz.rules.interpreter import Chance, Evaluator, Position
 from kibitz.rules.ir import Program, RuleFailure
@@ -51,7 +52,7 @@ def _replay_hint(program: Program, seed: int | None, game: int | None) -> str:
 
 
 def trial_findings(game: Game, coverage: Coverage, seed: int) -> Iterator[Finding]:
-    program = game._program
+    program = compiled(game).program
     if not program.choices:
         hint = "a player decides at a (choice (...)); any outside a choice runs every item"
         yield Finding("no-choice", program.scoring, "the game is scored without anyone having made a decision", hint)
@@ -65,7 +66,7 @@ def trial_findings(game: Game, coverage: Coverage, seed: int) -> Iterator[Findin
 def _endless(game: Game, coverage: Coverage, seed: int) -> Finding:
     """Points at the end condition of the outermost stage that the first unfinished game is stuck in."""
     assert coverage.first_stuck is not None
-    program, (number, choice) = game._program, coverage.first_stuck
+    program, (number, choice) = compiled(game).program, coverage.first_stuck
     step = next(step for step in program.steps if choice in step.walk())
     message = (
         f"{coverage.unfinished:,} of {coverage.games:,} random games had not ended after {limits.DECISIONS:,} decisions"

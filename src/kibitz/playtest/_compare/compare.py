@@ -14,6 +14,7 @@ from kibitz._core.progress import Progress, silent
 from kibitz._core.text import listed
 from kibitz.agents.players import Player
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 from kibitz.playtest._compare.aims import Goal, Ranking, ranked, read_goals
 from kibitz.playtest._compare.comparison import Comparison, Variant
 from kibitz.playtest._compare.contenders import Contender, play_all, standing, warn_of
@@ -69,7 +70,9 @@ def compare(
     if not loaded:
         raise failures[0]
     asked = _slots(loaded, track)
-    goals = read_goals(aim or {}, dict.fromkeys([*(x for game in loaded for x in game._program.tracked), *asked]))
+    goals = read_goals(
+        aim or {}, dict.fromkeys([*(x for game in loaded for x in compiled(game).program.tracked), *asked])
+    )
     facts = run_settings("compare", loaded, [ai], games, max_decisions)
     facts |= {"tracked slots": asked, "until": [until, most], "aims": goals, "broken variants": list(failures)}
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from kibitz._core.errors import KibitzError
 from kibitz._core.files import StrPath
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 from kibitz.rules.library import Parameters, parse
 
 MAX_VARIANTS = 200
@@ -120,7 +121,7 @@ def _declares(base: Entry, name: str) -> bool:
 
 
 def _with(game: Game, parameters: Parameters) -> Game:
-    program = game._program
+    program = compiled(game).program
     return Game(parse(program.source, {**program.overrides, **parameters}, program.seats_from)) if parameters else game
 
 
@@ -133,7 +134,7 @@ def _loaded(rules: Rules, fixed: Parameters, seats_from: int | None) -> Entry:
     game: Game | KibitzError
     try:
         game = rules if isinstance(rules, Game) else Game.load(rules, own, seats_from=seats_from)
-        title, own = game.name, dict(game._program.overrides)
+        title, own = game.name, dict(compiled(game).program.overrides)
         game = _with(game, {name: x for name, x in fixed.items() if name in game.parameters and name not in own})
     except KibitzError as error:
         game, title = error, rules.name if isinstance(rules, Game) else os.fspath(rules)

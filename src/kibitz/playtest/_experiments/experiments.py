@@ -10,6 +10,7 @@ from kibitz._core.text import listed
 from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, as_player
 from kibitz.agents.table import EVERYTHING, LEADS, NOTHING, ROLLOUT_DECISIONS, Limits, random_games
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 from kibitz.playtest._runs.batches import Batch
 from kibitz.rules.ir import RuleFailure
 
@@ -69,7 +70,7 @@ def seating(experiment: str, ai: Player, seats: int) -> tuple[Player, ...]:
 
 
 def slot_names(game: Game) -> list[str]:
-    return list(dict.fromkeys(cell.name for cell in game._layout.value_cells))
+    return list(dict.fromkeys(cell.name for cell in compiled(game).layout.value_cells))
 
 
 def tracked_slots(game: Game, asked: Sequence[str]) -> tuple[str, ...]:
@@ -77,7 +78,8 @@ def tracked_slots(game: Game, asked: Sequence[str]) -> tuple[str, ...]:
     known = slot_names(game)
     names = tuple(
         dict.fromkeys(
-            name.strip().upper() for name in (*game._program.tracked, *([asked] if isinstance(asked, str) else asked))
+            name.strip().upper()
+            for name in (*compiled(game).program.tracked, *([asked] if isinstance(asked, str) else asked))
         )
     )
     for name in names:

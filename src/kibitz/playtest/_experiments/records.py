@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from kibitz.agents.table import DENOISED_SPREAD, FIRST_LEAD, SPREAD, Transcript
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 from kibitz.engine.runtime.calls import Floats, Ints
 from kibitz.playtest._statistics.ranking import places, win_shares
 from kibitz.rules.ir import GAME, PLAYER, Cell
@@ -64,7 +65,7 @@ def threshold(sides: int) -> float:
 
 
 def tracked_cells(game: Game, names: Sequence[str]) -> list[Cell]:
-    return [cell for cell in game._layout.value_cells if cell.name in names]
+    return [cell for cell in compiled(game).layout.value_cells if cell.name in names]
 
 
 def record(game: Game, played: Transcript, track: Sequence[str], rollouts: Ints) -> Records:
@@ -138,7 +139,7 @@ def record(game: Game, played: Transcript, track: Sequence[str], rollouts: Ints)
 def _tracked(game: Game, played: Transcript, track: Sequence[str]) -> NDArray[np.bool_]:
     """A slot of the game's own counts for every side."""
     flags = np.zeros((len(played.lengths), len(track), len(game.sides)), bool)
-    teams = game._program.lineups[0]
+    teams = compiled(game).program.lineups[0]
     for cell, values in zip(tracked_cells(game, track), played.watched.T, strict=True):
         seats = {cell.owner} if cell.holder == PLAYER else set(teams[cell.owner % len(teams)])
         for number, side in enumerate(game.sides):

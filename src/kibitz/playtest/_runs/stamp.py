@@ -12,6 +12,7 @@ from kibitz._core.cache import digest
 from kibitz._core.errors import require_range
 from kibitz.agents.players import Agent, Player, player_name
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 
 MAX_GAMES = 10**10
 MAX_RECORDED_GAMES = 10**6
@@ -22,7 +23,7 @@ def stamp(game: Game, seed: int) -> dict[str, Any]:
     """The JSON keys that every result about a game starts with."""
     return {
         "game": game.name,
-        "rules_sha256": game._program.hash,
+        "rules_sha256": compiled(game).program.hash,
         "parameters": {name: list(x) if isinstance(x, tuple) else x for name, x in game.parameters.items()},
         "players": game.players,
         "sides": [list(side) for side in game.sides],
@@ -36,8 +37,8 @@ def run_settings(
     """What a saved run must share with the one that resumes it."""
     return {
         "command": command,
-        "rules": [[game._program.hash, game._program.seats_from] for game in games],
-        "parameters": [{**game._program.overrides, **game.parameters} for game in games],
+        "rules": [[compiled(game).program.hash, compiled(game).program.seats_from] for game in games],
+        "parameters": [{**compiled(game).program.overrides, **game.parameters} for game in games],
         "agents": " ".join(map(player_name, players)),
         "agents' code or attributes": [_fingerprint(player) for player in players if isinstance(player, Agent)],
         "games": size,

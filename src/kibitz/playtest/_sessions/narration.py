@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from kibitz._core.text import counted
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 from kibitz.rules.interpreter import Interpreter, Observer, PointMap, Position, option_labels
 from kibitz.rules.ir import Cell, Pile
 from kibitz.rules.names import card_names, owned_name
@@ -49,8 +50,8 @@ class Narrator(Observer):
 
     def __init__(self, game: Game, key: int, seat: int | None) -> None:
         self._key, self._seat = key, seat
-        self._interpreter = Interpreter(game._program, observer=self)
-        self._names = card_names(game._program.cards)
+        self._interpreter = Interpreter(compiled(game).program, observer=self)
+        self._names = card_names(compiled(game).program.cards)
         self._events: list[str | _Transfer] = []
         self._position: Position | None = None
         self.moves: list[Move] = []

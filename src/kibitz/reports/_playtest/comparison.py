@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from kibitz._core.text import counted
 from kibitz._core.version import __version__
 from kibitz.agents.players import player_name
+from kibitz.engine.internal import compiled
 from kibitz.playtest import Comparison, Ranking, Variant
 from kibitz.reports._playtest import runs, verdicts
 from kibitz.reports._render.charts import SERIES
@@ -179,7 +180,7 @@ def _provenance(result: Comparison) -> list[Section]:
         ("Differences tested, with Holm's correction", str(result.tests)),
         ("Kibitz", __version__),
     ]
-    rows = [(name, runs.settings(game) or "none", game._program.hash[:16]) for name, game in games]
+    rows = [(name, runs.settings(game) or "none", compiled(game).program.hash[:16]) for name, game in games]
     tables = [
         Table(["Setting", "Value"], facts, align="ll"),
         Table(["Variant", "Parameters", "Rules, SHA-256"], rows, align="lll"),

@@ -10,6 +10,7 @@ from kibitz._core.estimate import Estimate
 from kibitz._core.text import counted
 from kibitz._core.version import __version__
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
 from kibitz.reports._render.charts import BLUE, HEIGHT, INK, MUTED, WIDTH, data
 from kibitz.reports._render.document import Code, Section, Table
 
@@ -51,7 +52,7 @@ def provenance(game: Game, seed: int, *facts: tuple[str, str]) -> list[Section]:
         ("Seed", str(seed)),
         *facts,
         ("Parameters", settings(game) or "none"),
-        ("Rules, SHA-256", game._program.hash),
+        ("Rules, SHA-256", compiled(game).program.hash),
         ("Kibitz", __version__),
     ]
     return [

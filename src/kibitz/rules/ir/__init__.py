@@ -1,7 +1,7 @@
 """The typed program: its nodes, its cards and seats, and the ways in which it can fail."""
 
 from kibitz.rules.ir._arithmetic import FIBONACCI, wrap
-from kibitz.rules.ir._faults import Fault, RuleFailure
+from kibitz.rules.ir._faults import Fault, RuleFailure, failed_during
 from kibitz.rules.ir._program import GAME, PLAYER, TEAM, Card, Cell, Lineup, Parameter, ParameterValue, Pile, Program
 
 __all__ = [
@@ -18,5 +18,6 @@ __all__ = [
     "Pile",
     "Program",
     "RuleFailure",
+    "failed_during",
     "wrap",
 ]

@@ -52,9 +52,10 @@ class RuleFailure(KibitzError):
         self.seed: int | None = None
         self.game: int | None = None
 
-    def _during(self, seed: int, game: int, how: str = "") -> RuleFailure:
-        """Add the game that reproduces the failure, and ``how`` it was being played."""
-        self.seed, self.game = seed, game
-        self.message = f"{self.fault.value} (seed {seed}, game {game}{how and ', '}{how})"
-        self.args = (self.message,)
-        return self
+
+def failed_during(failure: RuleFailure, seed: int, game: int, how: str = "") -> RuleFailure:
+    """Add to a failure the game that reproduces it, and ``how`` that was being played."""
+    failure.seed, failure.game = seed, game
+    failure.message = f"{failure.fault.value} (seed {seed}, game {game}{how and ', '}{how})"
+    failure.args = (failure.message,)
+    return failure

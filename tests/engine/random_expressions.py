@@ -105,6 +105,7 @@ class Expressions:
             lambda: self.one(f"(random {self.small()})", f"(random {-(2**31)} .. {self.extreme()})"),
             lambda: f"(size {getattr(self, self.list_kind())(d)})",
             lambda: f"(size {self.cards(d)})",
+            lambda: f"(distinct {self.key(d)} {self.cards(d)})",
             lambda: f"(score {self.card(d)} {self.using(d)})",
             lambda: f"({self.one('sum', 'sum', 'scoremax', 'scoremin')} {self.cards(d)} {self.using(d)})",
             lambda: self.over("all", self.list_kind(), d, lambda: self.int(d)),

@@ -76,6 +76,7 @@ class Writer(Expressions):
             ),
             lambda: f"(shuffle {self.one(lambda: self.pile(d), lambda: self.cards(d), lambda: self.memory(d))})",
             lambda: f"(sort {self.pile(d)} {self.using(d)})",
+            lambda: f"(reverse {self.pile(d)})",
             lambda: f"(cycle {self.one('next', 'current')} {self.player(depth)})",
             lambda: self.one("(turn pass)", self.lineup),
             lambda: self.new_deck(d),

@@ -156,6 +156,13 @@ def _faro(f: Frame, node: s.Faro) -> None:
                 _rehouse(f, half.cards[index], first)
 
 
+def _reverse(f: Frame, node: s.Reverse) -> None:
+    target: Live = f.lower(node.cards)
+    cards = _emptied(f, target)
+    with f.loop(cards.size.get()) as index:
+        _rehouse(f, cards.cards[cards.size.get() - 1 - index], target)
+
+
 def _shuffle(f: Frame, node: s.Shuffle) -> None:
     target: Live = f.lower(node.cards)
     if target.bank is f.layout.memory:
@@ -237,6 +244,7 @@ RULES: Rules = {
     s.SwapPiles: _action(_swap_piles),
     s.Shuffle: _action(_shuffle),
     s.Faro: _action(_faro),
+    s.Reverse: _action(_reverse),
     s.Sort: _action(_sort),
     s.Store: _action(_store),
     s.StoreMap: _action(maps.store_map),

@@ -84,6 +84,15 @@ def _size(f: Frame, node: e.Size) -> Value:
     return items.count if isinstance(items, Items) else lists.size_of(f, items)
 
 
+def _distinct(f: Frame, node: e.Distinct) -> Value:
+    key = f.value(node.key)
+    rest, count = f.local(lists.mask_of(f, f.lower(node.cards))), f.local()
+    with f.repeat_while(lambda: rest.get().ne(0)):
+        rest.set(rest.get() & ~faces.cards_with(f, key, faces.attribute(f, key, rest.get().lowest())))
+        count.add(1)
+    return count.get()
+
+
 def _score(f: Frame, node: e.Score) -> Value:
     card = f.card(node.card)
     return PointMap(f, node.map).of(card)
@@ -253,6 +262,7 @@ RULES: Rules = {
     e.Arithmetic: _arithmetic,
     e.Random: _random,
     e.Size: _size,
+    e.Distinct: _distinct,
     e.Score: _score,
     e.Points: _points,
     e.Attribute: _attribute,

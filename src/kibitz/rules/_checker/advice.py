@@ -15,7 +15,7 @@ from kibitz.rules.syntax._source import Misspelling, Mistake
 OUTLINE = "a rule file is (game (declare ...)... (setup ...) STEP... (scoring ...))"
 STATEMENT_WORDS = (
     *("do", "let", "repeat", "move", "remember", "forget", "swap", "shuffle", "set", "put", "inc", "dec"),
-    *("cycle", "turn", "create"),
+    *("cycle", "turn", "create", "reverse"),
 )
 _OWNED = ("sto", "str", "points", *LOCATION_KINDS)
 _TURNS = ("current", "next", "previous", "other")

@@ -322,6 +322,11 @@ def _attribute(context: Context, form: Form) -> Expr:
     return e.Attribute(form.span, Type.STR, _name(context, key), expect(context, card, Type.CARD))
 
 
+def _distinct(context: Context, form: Form) -> Expr:
+    key, cards = operands(context, form, "(distinct KEY CARDS)")
+    return e.Distinct(form.span, Type.INT, _name(context, key), expect(context, cards, Type.CARDS))
+
+
 def _size(context: Context, form: Form) -> Expr:
     items = any_list(context, *operands(context, form, "(size LIST)"))
     if isinstance(items, e.Const):
@@ -355,6 +360,7 @@ _BY_FIRST_WORD: dict[str, Callable[[Context, Form], Expr]] = {
     **dict.fromkeys(("pid", "tid"), _number_of),
     "cardatt": _attribute,
     "size": _size,
+    "distinct": _distinct,
     "actual": _actual,
     "partition": _partition,
     "indexed": _indexed,

@@ -221,6 +221,11 @@ def _shuffle(context: Context, form: Form) -> s.Statement:
     return s.Shuffle(form.span, cards) if live(cards) else s.Pass(form.span)
 
 
+def _reverse(context: Context, form: Form) -> s.Statement:
+    (cards,) = operands(context, form, "(reverse LOCATION)")
+    return s.Reverse(form.span, _real_location(expect(context, cards, Type.CARDS)))
+
+
 def _sort(context: Context, form: Form) -> s.Statement:
     cards, using = operands(context, form, "(sort LOCATION using MAP)")
     return s.Sort(form.span, _real_location(expect(context, cards, Type.CARDS)), point_map(context, using))
@@ -310,6 +315,7 @@ _BY_FIRST_WORD: dict[str, Callable[[Context, Form], s.Statement]] = {
     "forget": _forget,
     "swap": _swap,
     "shuffle": _shuffle,
+    "reverse": _reverse,
     "sort": _sort,
     "put": _put,
     "cycle": _cycle,

@@ -55,7 +55,7 @@ def _tests(program: Program) -> list[tuple[e.Expr, e.Expr | None]]:
     for node in program.walk():
         if isinstance(node, e.Compare):
             compared |= {node.left: node.right, node.right: node.left}
-        elif isinstance(node, e.Attribute | e.Partition):
+        elif isinstance(node, e.Attribute | e.Partition | e.Distinct):
             tests.append((node.key, compared.get(node)))
         elif isinstance(node, s.Award):
             tests += node.pairs

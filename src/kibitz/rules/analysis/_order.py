@@ -28,6 +28,8 @@ def _read_in_order(node: Node) -> Iterator[Expr]:
     match node:
         case e.CardAt() | e.Take() | e.Run() | e.Sorted() | e.Subsets() | e.Partition() | e.Tuples() | e.Runs():
             yield node.cards
+        case s.Reverse():
+            yield node.cards
         case s.SwapPiles() | s.Faro():
             yield from (node.first, node.second)
         case s.ForEach() | e.Collect() | s.Pick(open=False) if node.items.type is Type.CARDS:

@@ -18,6 +18,7 @@ STORES = {Type.INT: "sto", Type.STR: "str", Type.MAP: "points"}
 _LIST_WORK: dict[type, int] = {
     **dict.fromkeys((e.Quantifier, e.Total, e.Filter, e.Collect, e.Points, e.Extreme, e.Combine, e.Take, e.Indexed), 1),
     **dict.fromkeys((s.ForEach, s.Pick, s.Repeat, s.Faro, s.SwapPiles, s.StoreMap, s.CreateDeck), 1),
+    **dict.fromkeys((e.Distinct, s.Reverse), 1),
     **dict.fromkeys((e.Run, e.Sorted, e.Subsets, e.Partition, e.Tuples, e.Runs, s.Shuffle, s.Sort), 16),
 }
 _NODES_IN_A_STEP, _STEPS_IN_A_TURN = 32, 10

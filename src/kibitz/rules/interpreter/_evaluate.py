@@ -128,6 +128,10 @@ class Evaluator:
     def _size(self, node: e.Size) -> int:
         return len(self.cards(node.items) if node.items.type is Type.CARDS else self.value(node.items))
 
+    def _distinct(self, node: e.Distinct) -> int:
+        key, cards = self.value(node.key), self.cards(node.cards)
+        return len({self.attribute(key, card) for card in cards})
+
     def _score(self, node: e.Score) -> int:
         card = self.card(node.card)
         return self.points(node.map)(card)

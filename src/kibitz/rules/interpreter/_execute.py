@@ -190,6 +190,11 @@ class Executor(Evaluator):
         self.position.shuffles[pile] = self.position.shuffles.get(pile, 0) + 1
         self.observer.reordered(self.position, pile, shuffled=True)
 
+    def _reverse(self, node: s.Reverse) -> None:
+        pile = self.value(node.cards)
+        self.contents(pile).reverse()
+        self.observer.reordered(self.position, pile, shuffled=False)
+
     def _sort(self, node: s.Sort) -> None:
         pile = self.value(node.cards)
         self.contents(pile).sort(key=self.points(node.map), reverse=True)

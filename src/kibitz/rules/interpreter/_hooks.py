@@ -51,7 +51,7 @@ class Observer:
         """A ``mem`` location gained a reference, which everyone sees."""
 
     def reordered(self, position: Position, pile: Pile, shuffled: bool) -> None:
-        """A pile was shuffled or sorted."""
+        """A pile was shuffled, sorted or reversed."""
 
     def stored(self, position: Position, cell: Cell, old: object, new: int | str | PointMap) -> None:
         """A slot was set."""

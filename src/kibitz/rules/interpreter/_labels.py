@@ -114,7 +114,7 @@ class _Narrator(Observer, Chance):
             last.cards.append(self._name(card))
 
     def reordered(self, position: Position, pile: Pile, shuffled: bool) -> None:
-        self._say(f"{'shuffle' if shuffled else 'sort'} {owned_name(pile, self._mover)}")
+        self._reordered = owned_name(pile, self._mover)
         self._shuffled.update(position.piles[pile] if shuffled else ())
 
     def stored(self, position: Position, cell: Cell, old: object, new: int | str | PointMap) -> None:
@@ -127,6 +127,8 @@ class _Narrator(Observer, Chance):
                 self._say(f"{name} {new - (old if isinstance(old, int) else 0):+}")
             else:
                 self._say(f"{name} = {new if new != '' else 'nothing'}")
+        elif isinstance(action, s.Shuffle | s.Sort | s.Reverse):
+            self._say(f"{type(action).__name__.lower()} {self._reordered}")
         elif isinstance(action, s.Cycle):
             frame = position.player_frames[-1]
             seat = frame.current if action.which == "current" or frame.queued is None else frame.queued

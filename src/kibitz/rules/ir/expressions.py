@@ -126,6 +126,14 @@ class Size(Expr):
 
 
 @node
+class Distinct(Expr):
+    """How many different values of an attribute the cards have."""
+
+    key: Expr
+    cards: Expr
+
+
+@node
 class Score(Expr):
     card: Expr
     map: Slot

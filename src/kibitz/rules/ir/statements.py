@@ -107,6 +107,11 @@ class Faro(Action):
 
 
 @node
+class Reverse(Action):
+    cards: Expr
+
+
+@node
 class Sort(Action):
     cards: Expr
     map: Slot

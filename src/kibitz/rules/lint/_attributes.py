@@ -19,7 +19,7 @@ _VALUES_LISTED = 14
 
 def attribute_findings(program: Program, names: Names) -> Iterator[Finding]:
     for node in program.walk():
-        if isinstance(node, e.Attribute | e.Partition):
+        if isinstance(node, e.Attribute | e.Partition | e.Distinct):
             yield from _unknown_key(names, node.key)
         elif isinstance(node, s.Award):
             yield from _award(program, names, node)

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import os
+import threading
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import platformdirs
 
@@ -14,6 +18,20 @@ from kibitz._core.errors import KibitzError
 from kibitz._core.files import write_file
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+Value = TypeVar("Value")
+
+
+@dataclass
+class _Entry:
+    """What the threads that want one entry at the same time share."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    content: bytes | None = None
+
+
+_wanted: weakref.WeakValueDictionary[Path, _Entry] = weakref.WeakValueDictionary()
+_wanted_lock = threading.Lock()
 
 
 def cache_folder() -> Path:
@@ -32,9 +50,19 @@ def digest(*parts: str | bytes) -> str:
 def cached(name: str, make: Callable[[], bytes]) -> bytes:
     """The bytes stored under ``name``, made afresh unless their checksum holds.
 
-    Two processes may fill one entry at once: each writes a whole file and the last one stays.
+    Threads that want the same entry wait for one of them to make it; other entries are not held up. Two processes
+    may fill one entry at once: each writes a whole file and the last one stays.
     """
     path = cache_folder() / name
+    with _wanted_lock:
+        entry = _wanted.setdefault(path, _Entry())
+    with entry.lock:
+        if entry.content is None:
+            entry.content = _read_or_made(path, name, make)
+        return entry.content
+
+
+def _read_or_made(path: Path, name: str, make: Callable[[], bytes]) -> bytes:
     with suppress(OSError):
         stored = path.read_bytes()
         content = stored[_CHECKSUM_BYTES:]
@@ -48,3 +76,19 @@ def cached(name: str, make: Callable[[], bytes]) -> bytes:
 
 def _checksum(name: str, content: bytes) -> bytes:
     return hashlib.sha256(name.encode() + content).digest()
+
+
+class lazy(Generic[Value]):
+    """`functools.cached_property` without the lock that, in Python 3.11, all instances of a class share.
+
+    Threads that race may each compute the value, and all get the one that was stored first.
+    """
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: object, owner: type | None = None) -> Value:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value: Value = vars(instance).setdefault(self._compute.__name__, self._compute(instance))
+        return value

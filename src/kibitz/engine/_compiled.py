@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 import threading
 
+from kibitz._core.cache import lazy
 from kibitz.engine.runtime import Buffer, Layout
 from kibitz.engine.runtime.native import NativeCode
 from kibitz.rules.interpreter import Interpreter
@@ -18,19 +18,19 @@ class CompiledGame:
         self.program = program
         self._per_thread = threading.local()
 
-    @functools.cached_property
+    @lazy
     def layout(self) -> Layout:
         return Layout(self.program)
 
-    @functools.cached_property
+    @lazy
     def native(self) -> NativeCode:
         return NativeCode(self.layout)
 
-    @functools.cached_property
+    @lazy
     def traced(self) -> NativeCode:
         return NativeCode(self.layout, traced=True)
 
-    @functools.cached_property
+    @lazy
     def interpreter(self) -> Interpreter:
         return Interpreter(self.program)
 

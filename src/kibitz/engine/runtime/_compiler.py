@@ -5,13 +5,15 @@ from __future__ import annotations
 import functools
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import llvmlite
 import llvmlite.binding as llvm
 
 from kibitz._core.cache import digest
 from kibitz._core.progress import announce
+from kibitz.engine.runtime._backend import host, target_machine
+from kibitz.engine.runtime._backend_process import backend
 from kibitz.engine.runtime._layout import Layout
 
 _SLOW_PDEP = ("znver1", "znver2", "bdver4")
@@ -28,25 +30,6 @@ class Build(NamedTuple):
 
 
 @functools.cache
-def host() -> tuple[str, str, str]:
-    """The target triple, the processor and its features."""
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    try:
-        features = llvm.get_host_cpu_features().flatten()
-    except RuntimeError:  # Some systems do not tell.
-        features = ""
-    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
-
-
-def target_machine(level: int = 2) -> Any:
-    triple, cpu, features = host()
-    target = llvm.Target.from_triple(triple)
-    relocation = "static" if target.name.startswith("x86") else "pic" if target.name.startswith("ppc") else "default"
-    return target.create_target_machine(cpu, features, opt=level, reloc=relocation, codemodel="jitdefault", jit=True)
-
-
-@functools.cache
 def compiler_stamp() -> str:
     """Changes whenever the same rules could compile to other code."""
     package = Path(__file__).parents[2]
@@ -56,22 +39,17 @@ def compiler_stamp() -> str:
 
 def compile_object(layout: Layout, build: Build) -> bytes:
     """One line of JSON about the module, and then its object code."""
-    from kibitz.engine._codegen import generate
-
     announce(f"Compiling {layout.program.title} to native code{' that traces its moves' * build.traced}.")
     triple, cpu, features = host()
     has_pdep = "+bmi2" in features.split(",") and cpu not in _SLOW_PDEP and not build.portable
-    unit = generate(layout, traced=build.traced, has_pdep=has_pdep)
-    level = 0 if unit.size > _LARGE_MODULE or not build.optimised else 1 if build.traced else 2
-    machine = target_machine(level)
-    unit.module.triple, unit.module.data_layout = triple, str(machine.target_data)
-    module = llvm.parse_assembly(str(unit.module))
-    module.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=level)
-    options.loop_vectorization = options.slp_vectorization = options.loop_interleaving = False
-    options.loop_unrolling = False  # Loops of known length are still unrolled whole.
-    builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
+    with backend(slow=build.optimised) as object_code:
+        from kibitz.engine._codegen import generate
+
+        unit = generate(layout, traced=build.traced, has_pdep=has_pdep)
+        level = 0 if unit.size > _LARGE_MODULE or not build.optimised else 1 if build.traced else 2
+        machine = target_machine(level)
+        unit.module.triple, unit.module.data_layout = triple, str(machine.target_data)
+        code = object_code(str(unit.module), level)
     sites = [(fault.name, *span) for fault, span in unit.sites]
     facts = {"work_bytes": unit.work.used, "fired": unit.fired, "sites": sites}
-    return json.dumps(facts).encode() + b"\n" + bytes(machine.emit_object(module))
+    return json.dumps(facts).encode() + b"\n" + code

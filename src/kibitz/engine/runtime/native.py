@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import ctypes
 import json
-import threading
 
 import llvmlite.binding as llvm
 import numpy as np
 
 from kibitz._core.cache import cached, digest
 from kibitz.engine.runtime import abi
-from kibitz.engine.runtime._compiler import Build, compile_object, compiler_stamp, target_machine
+from kibitz.engine.runtime._backend import target_machine
+from kibitz.engine.runtime._compiler import Build, compile_object, compiler_stamp
 from kibitz.engine.runtime._layout import Field, Layout
 from kibitz.engine.runtime._positions import Buffer, new_buffer
 from kibitz.rules.ir import Fault, RuleFailure
 from kibitz.rules.syntax import Span
 
 _PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * 3)
-_LOCK = threading.Lock()
 
 
 class NativeCode:
@@ -28,13 +27,12 @@ class NativeCode:
         build = Build(traced, portable, optimised)
         self.layout, program = layout, layout.program
         settings = json.dumps([sorted(program.overrides.items()), program.seats_from, build])
-        with _LOCK:
-            name = digest(program.source.text, settings, compiler_stamp())
-            header, _, code = cached(f"objects/{name}", lambda: compile_object(layout, build)).partition(b"\n")
-            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-            self._engine.finalize_object()
-            addresses = [self._engine.get_function_address(f"kibitz_{function}") for function in abi.FUNCTIONS]
+        name = digest(program.source.text, settings, compiler_stamp())
+        header, _, code = cached(f"objects/{name}", lambda: compile_object(layout, build)).partition(b"\n")
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self._engine.finalize_object()
+        addresses = [self._engine.get_function_address(f"kibitz_{function}") for function in abi.FUNCTIONS]
         facts = json.loads(header)
         self.addresses = np.array(addresses, np.int64)
         self.work_bytes: int = facts["work_bytes"]

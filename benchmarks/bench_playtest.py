@@ -74,7 +74,7 @@ def search_rate(hearts: Game, *, infer: bool) -> float:
     def once() -> float:
         table = Table(hearts, [TreeSearch(SIMULATIONS, infer), *[RandomPlayer()] * 3], seed=1)
         seconds = best_of(1, lambda: list(table.play(range(20))))
-        return table.mind.tallies[0] / seconds
+        return table.take_rollout_counts().played / seconds
 
     return max(once() for _ in range(4))
 

@@ -3,87 +3,143 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 from kibitz.agents._belief.knowledge import Knowledge
 from kibitz.agents._belief.sampling import prepare
 from kibitz.agents._search.monte_carlo import roll_out
-from kibitz.agents._search.rollouts import Mind, estimate, name_options
+from kibitz.agents._search.records import MONTE_CARLO, TREE_SEARCH, Decision, Row, Workspace
+from kibitz.agents._search.rollouts import clear_totals, mean_lead, mean_payoff, name_options
 from kibitz.agents._search.tree_search import Tree, search
 from kibitz.engine.runtime.abi import MOVER
-from kibitz.engine.runtime.calls import Floats, Words, derive, inner_kernel, lean_kernel
-
-RANDOM, MONTE_CARLO, TREE_SEARCH, EXTERNAL = range(4)
+from kibitz.engine.runtime.calls import Floats, Words, derive, hot_kernel, inner_kernel, lean_kernel
+from kibitz.engine.runtime.payoffs import STUDY_RANK
 
 NOTHING, LEADS, EVERYTHING = range(3)
 """What to measure. Measuring never changes the move."""
 
 SPREAD, DENOISED_SPREAD, FIRST_LEAD = range(3)
-"""The measurements of a decision: the two spreads, then each side's estimate under the chosen option."""
+"""The measurements of a decision: the two spreads, then each side's lead under the chosen option.
+
+They are in the study's rank whatever the player plays for, or with one side in its score.
+"""
 
 _FRESH_ROLLOUTS = 10
 
 
+class Searcher(NamedTuple):
+    """All that one thread's searching players work with."""
+
+    space: Workspace
+    tree: Tree
+    known: Knowledge
+
+
 @lean_kernel
-def decide(
-    mind: Mind,
-    tree: Tree,
-    known: Knowledge,
-    state: Words,
-    kind: int,
-    budget: int,
-    key: int,
-    measure: int,
-    found: Floats,
-) -> int:
-    """The index of the option that the mover takes. ``mind`` keeps every option's totals unless all is measured."""
-    seat, count = state[MOVER], name_options(mind, state)
+def decide(searcher: Searcher, player: Row, state: Words, key: int, measure: int, found: Floats) -> int:
+    """The index of the option that the mover takes. The workspace keeps each option's totals unless all is measured."""
+    space, known = searcher.space, searcher.known
+    seat, count = state[MOVER], name_options(space, state)
     if count < 1 or (count == 1 and measure == NOTHING):
         return 0
-    side = mind.sides[seat]
-    infer = known.rows[seat] >= 0 and prepare(mind.sampler, known, state, seat, derive(key, 0))
-    if kind == TREE_SEARCH:
-        search(mind, tree, state, seat, infer, count, budget, derive(key, 1))
+    infer = player["infer"] and prepare(space.sampler, known, state, seat, derive(key, 0))
+    decision = Decision(state, seat, space.sides.of_seat[seat], count, infer, player["objective"])
+    if player["kind"] == TREE_SEARCH:
+        search(space, searcher.tree, decision, player["budget"], derive(key, 1))
     else:
         # An inferring player's deals are one chain, so the options take their turns in an order of their own.
         previous = -(2**63)
         for turn in range(count):
-            option = _next_by_name(mind, count, previous) if infer else turn
-            roll_out(mind, state, seat, infer, option, budget, derive(key, 1))
-            previous = mind.names[option]
-    best = _extreme(mind, count, side, kind == TREE_SEARCH, 1.0, -1, derive(key, 2))
-    for other in range(len(mind.payoffs)):
-        found[FIRST_LEAD + other] = estimate(mind, best, other) if mind.visits[best] else math.nan
+            option = _next_by_name(space, count, previous) if infer else turn
+            roll_out(space, decision, option, player["budget"], derive(key, 1))
+            previous = space.options[option]["name"]
+    best = _best(space, decision, player["kind"] == TREE_SEARCH, derive(key, 2))
+    best = _surer_or_nearer_win(space, decision, best, derive(key, 2))
+    for side in range(len(space.results)):
+        found[FIRST_LEAD + side] = mean_lead(space, best, side)
     found[SPREAD] = found[DENOISED_SPREAD] = 0.0
-    worst = _extreme(mind, count, side, False, -1.0, best, derive(key, 3))
-    if worst >= 0 and mind.visits[worst] and len(mind.payoffs) > 1:
-        found[SPREAD] = max(estimate(mind, best, side) - estimate(mind, worst, side), 0.0)
+    worst = _lowest_lead(space, decision, best, derive(key, 3))
+    if worst >= 0 and len(space.results) > 1:
+        found[SPREAD] = max(_gap(space, decision.side, best, worst), 0.0)
         if measure == EVERYTHING:
+            rollouts = player["budget"] if player["kind"] == MONTE_CARLO else _FRESH_ROLLOUTS
             for option in (best, worst):
-                mind.visits[option] = mind.totals[option, side] = 0
-                roll_out(
-                    mind, state, seat, infer, option, budget if kind == MONTE_CARLO else _FRESH_ROLLOUTS, derive(key, 4)
-                )
-            found[DENOISED_SPREAD] = estimate(mind, best, side) - estimate(mind, worst, side)
+                clear_totals(space, option)
+                roll_out(space, decision, option, rollouts, derive(key, 4))
+            found[DENOISED_SPREAD] = _gap(space, decision.side, best, worst)
     return best
 
 
-@inner_kernel
-def _next_by_name(mind: Mind, count: int, previous: int) -> int:
+@hot_kernel
+def _next_by_name(space: Workspace, count: int, previous: int) -> int:
     following = -1
     for option in range(count):
-        if mind.names[option] > previous and (following < 0 or mind.names[option] < mind.names[following]):
+        name = space.options[option]["name"]
+        if name > previous and (following < 0 or name < space.options[following]["name"]):
             following = option
     return max(following, 0)
 
 
+@hot_kernel
+def _rounded(mean: float) -> float:
+    """Rounding keeps the order of a sum's terms from settling a tie."""
+    return float(round(mean * 1e9)) if abs(mean) < 1e9 else mean * 1e9
+
+
 @inner_kernel
-def _extreme(mind: Mind, count: int, side: int, by_visits: bool, sign: float, excluded: int, key: int) -> int:
-    """The best or the worst option that has a result, with ties broken at random."""
+def _best(space: Workspace, decision: Decision, by_visits: bool, key: int) -> int:
+    """The option with the most visits or the best mean payoff, with ties broken at random."""
     chosen, top = -1, (0.0, 0.0, 0)
-    for option in range(count):
-        # Rounding keeps the order of a sum's terms from settling a tie.
-        value = sign * round(estimate(mind, option, side) * 1e9) if mind.visits[option] else -math.inf
-        merit = (mind.visits[option] if by_visits else 0.0, value, derive(key, mind.names[option]))
-        if option != excluded and (chosen < 0 or merit > top):
+    for option in range(decision.options):
+        row, value = space.options[option], _rounded(mean_payoff(space, option, decision.side))
+        merit = (row["visits"] if by_visits else 0.0, value, derive(key, row["name"]))
+        if chosen < 0 or merit > top:
             chosen, top = option, merit
     return chosen
+
+
+@inner_kernel
+def _surer_or_nearer_win(space: Workspace, decision: Decision, best: int, key: int) -> int:
+    """Of the options that pay as much as ``best``, the one that wins most often, and of sure wins the soonest.
+
+    The study's rank does not tell a win from a draw, so under it only one sure win gives way to another.
+    """
+    first = space.options[best]
+    if len(space.results) == 1 or not first["visits"]:
+        return best
+    if decision.objective == STUDY_RANK and first["wins"] < first["visits"]:
+        return best
+    value = _rounded(mean_payoff(space, best, decision.side))
+    chosen, top = best, (_winning(first), math.inf)
+    for option in range(decision.options):
+        if _rounded(mean_payoff(space, option, decision.side)) == value:
+            merit = (_winning(space.options[option]), float(derive(key, space.options[option]["name"])))
+            if merit > top:
+                chosen, top = option, merit
+    return chosen
+
+
+@hot_kernel
+def _winning(option: Row) -> tuple[float, float]:
+    """How often an option won, and if it always did, how soon. More is better."""
+    sure = option["wins"] == option["visits"]
+    return _rounded(option["wins"] / option["visits"]), -option["decisions"] / option["visits"] if sure else 0.0
+
+
+@inner_kernel
+def _lowest_lead(space: Workspace, decision: Decision, excluded: int, key: int) -> int:
+    """The worst of the other options that have a result, with ties broken at random, or -1."""
+    chosen, top = -1, (0.0, 0)
+    for option in range(decision.options):
+        if option != excluded and space.options[option]["visits"]:
+            merit = (-_rounded(mean_lead(space, option, decision.side)), derive(key, space.options[option]["name"]))
+            if chosen < 0 or merit > top:
+                chosen, top = option, merit
+    return chosen
+
+
+@hot_kernel
+def _gap(space: Workspace, side: int, best: int, worst: int) -> float:
+    """The difference of two options' leads, or 0 if either has no result."""
+    gap = mean_lead(space, best, side) - mean_lead(space, worst, side)
+    return 0.0 if math.isnan(gap) else gap

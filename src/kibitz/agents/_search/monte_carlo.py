@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from kibitz.agents._search.rollouts import Mind, credit, settle, stopped, take_option
-from kibitz.engine.runtime.calls import Words, derive, inner_kernel
+from kibitz.agents._search.records import Decision, Workspace
+from kibitz.agents._search.rollouts import credit, evaluate, stopped, take_option
+from kibitz.engine.runtime.calls import derive, inner_kernel
 
 _EVERY_SEAT = -1
 
 
 @inner_kernel
-def roll_out(mind: Mind, state: Words, seat: int, infer: bool, option: int, rollouts: int, key: int) -> None:
+def roll_out(space: Workspace, decision: Decision, option: int, rollouts: int, key: int) -> None:
     """Add random games after an option to its totals."""
-    stream = derive(key, mind.names[option])
+    stream = derive(key, space.options[option]["name"])
     for rollout in range(rollouts):
-        if stopped(mind):
+        if stopped(space):
             return
-        if settle(mind, take_option(mind, state, seat, infer, option, derive(stream, rollout), _EVERY_SEAT)):
-            credit(mind, option)
+        status = take_option(space, decision, option, derive(stream, rollout), _EVERY_SEAT)
+        if evaluate(space, decision.objective, status):
+            credit(space, decision, option, status)

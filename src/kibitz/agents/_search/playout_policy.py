@@ -12,73 +12,76 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.agents._search.rollouts import Mind
+from kibitz.agents._search.records import Rows, Workspace, row_type
 from kibitz.engine.runtime.abi import LIST, MOVER, OPTION_KEYS, RUN
-from kibitz.engine.runtime.calls import Floats, Ints, below, call, derive, inner_kernel
+from kibitz.engine.runtime.calls import Floats, below, call, derive, hot_kernel, inner_kernel
 
 _PLACES = 1 << 13  # For each kind of weight. Contexts that collide share one.
-_TRAIL = 4096
-_RATES = (0.2, 0.6)
+_TRACE_ROWS = 4096
+_RATE_ALONE, _RATE_IN_REPLY = 0.2, 0.6
 _LIGHTEST, _HEAVIEST = 1e-6, 1e6
-_SIDE = 2
+
+_OFFER = row_type(alone=np.int64, in_reply=np.int64, side=np.int64, gradient=np.float64)
+"""The places of an option's two weights, the side that chose, and 1 if it was chosen less its probability."""
 
 
-class Habits(NamedTuple):
-    """The trail has a row for each option that the last playout met at a decision that was not forced."""
-
+class PlayoutPolicy(NamedTuple):
     weights: Floats
-    trail: Ints  # [row, 3]: the places of its two weights, and the side that chose
-    pulls: Floats  # 1 if it was chosen, less its probability
+    trace: Rows  # An _OFFER for each option that the last playout met at a decision that was not forced.
 
 
-def new_habits() -> Habits:
-    return Habits(np.zeros(2 * _PLACES), np.zeros((_TRAIL, 3), np.int64), np.zeros(_TRAIL))
-
-
-@inner_kernel
-def forget(habits: Habits) -> None:
-    for place in range(len(habits.weights)):
-        habits.weights[place] = 1.0
+def new_playout_policy() -> PlayoutPolicy:
+    return PlayoutPolicy(np.zeros(2 * _PLACES), np.zeros(_TRACE_ROWS, _OFFER))
 
 
 @inner_kernel
-def play_out(mind: Mind, habits: Habits, count: int, last_move: int, limit: int, key: int) -> tuple[int, int]:
-    """Finish the imagined game, whose last run gave ``count``. Returns the final status and the trail's length."""
+def reset_policy(policy: PlayoutPolicy) -> None:
+    for place in range(len(policy.weights)):
+        policy.weights[place] = 1.0
+
+
+@hot_kernel
+def play_out(
+    space: Workspace, policy: PlayoutPolicy, count: int, last_move: int, limit: int, key: int
+) -> tuple[int, int]:
+    """Finish the determinization, whose last run gave ``count``. Returns the final status and the trace's length."""
     rows = 0
-    while count > 0 and rows + count <= _TRAIL:
-        call(mind.addresses[OPTION_KEYS], mind.imagined, mind.work, 0, 0, 0)
+    while count > 0 and rows + count <= _TRACE_ROWS:
+        call(space.addresses[OPTION_KEYS], space.keys, space.work, 0, 0, 0)
         chosen = 0
         if count > 1:
-            mover, total = mind.state[MOVER], 0.0
+            mover, total = space.state[MOVER], 0.0
+            side = space.sides.of_seat[mover]
             for row in range(rows, rows + count):
-                name = derive(mind.imagined[row - rows], mover)
+                name, offer = derive(space.keys[row - rows], mover), policy.trace[row]
                 alone, in_reply = name & _PLACES - 1, _PLACES + ((name ^ last_move) >> 20 & _PLACES - 1)
-                habits.trail[row, 0], habits.trail[row, 1], habits.trail[row, _SIDE] = (
-                    alone,
-                    in_reply,
-                    mind.sides[mover],
-                )
-                habits.pulls[row] = habits.weights[alone] * habits.weights[in_reply]
-                total += habits.pulls[row]
+                weight = policy.weights[alone] * policy.weights[in_reply]
+                offer["alone"], offer["in_reply"], offer["side"], offer["gradient"] = alone, in_reply, side, weight
+                total += weight
             rest, scale = below(derive(key, rows), 1 << 32) / 2.0**32, -1 / total
             for row in range(rows, rows + count):
-                habits.pulls[row] *= scale
-                rest += habits.pulls[row]
+                policy.trace[row]["gradient"] *= scale
+                rest += policy.trace[row]["gradient"]
                 chosen += rest >= 0
             chosen = min(chosen, count - 1)
-            habits.pulls[rows + chosen] += 1
+            policy.trace[rows + chosen]["gradient"] += 1
             rows += count
-        last_move = mind.imagined[chosen]
-        count = call(mind.addresses[RUN], mind.state, mind.work, chosen, 0, limit)
-    return call(mind.addresses[RUN], mind.state, mind.work, LIST, -1, limit) if count > 0 else count, rows
+        last_move = space.keys[chosen]
+        count = call(space.addresses[RUN], space.state, space.work, chosen, 0, limit)
+    return call(space.addresses[RUN], space.state, space.work, LIST, -1, limit) if count > 0 else count, rows
 
 
 @inner_kernel
-def learn(habits: Habits, rows: int, surprises: Floats) -> None:
+def learn(policy: PlayoutPolicy, rows: int, advantages: Floats) -> None:
     """Make the last playout's moves likelier for each side that did better than expected, and rarer for the others."""
     for row in range(rows):
-        gradient = surprises[habits.trail[row, _SIDE]] * habits.pulls[row]
-        for kind in range(2):
-            step, place = gradient * _RATES[kind], habits.trail[row, kind]
-            # The exponential of a small step, to second order.
-            habits.weights[place] = min(max(habits.weights[place] * (1 + step + step * step / 2), _LIGHTEST), _HEAVIEST)
+        offer = policy.trace[row]
+        gradient = advantages[offer["side"]] * offer["gradient"]
+        _scale(policy.weights, offer["alone"], gradient * _RATE_ALONE)
+        _scale(policy.weights, offer["in_reply"], gradient * _RATE_IN_REPLY)
+
+
+@hot_kernel
+def _scale(weights: Floats, place: int, step: float) -> None:
+    """Multiply a weight by the exponential of a small step, to second order."""
+    weights[place] = min(max(weights[place] * (1 + step + step * step / 2), _LIGHTEST), _HEAVIEST)

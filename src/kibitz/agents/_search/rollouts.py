@@ -1,155 +1,139 @@
-"""What both searches share: imagining a deal, taking an option in it, and valuing a finished game."""
+"""What both searches share: determinizing, taking an option in that deal, and valuing the end of a rollout."""
 
 from __future__ import annotations
-
-from typing import NamedTuple
 
 import numpy as np
 
 from kibitz._core.jit import kernel
-from kibitz.agents._belief.sampling import Sampler, deal, new_sampler
-from kibitz.engine.runtime.abi import DECISIONS, LIST, OPTION_KEYS, OVER, REDEAL, RUN, SCORES, STOP, UNFINISHED
-from kibitz.engine.runtime.calls import Floats, Ints, Words, call, copy_words, derive, hot_kernel, inner_kernel
-from kibitz.engine.runtime.native import NativeCode
-from kibitz.rules.limits import OPTIONS
+from kibitz.agents._belief.sampling import deal
+from kibitz.agents._search.records import Decision, Rows, Workspace
+from kibitz.engine.runtime.abi import DECISIONS, FIRST_FAILURE, LIST, OPTION_KEYS, OVER, REDEAL, RUN, STOP, UNFINISHED
+from kibitz.engine.runtime.calls import Words, call, copy_words, derive, hot_kernel, inner_kernel
+from kibitz.engine.runtime.payoffs import SCORE, STUDY_RANK, WIN, payoff, read_scores, unfinished_payoff
 
-PLAYED, CUT, FAILED = range(3)
-"""The tallies of rollouts: all of them, those that reached their cap, and those in which a rule failed."""
+NO_SUCH_OPTION = -(2**40)
+"""The status of a rollout for which no deal offered the option."""
 
 _DEALS_TRIED = 20
-_NO_SUCH_OPTION = -(2**40)
-
-
-class Mind(NamedTuple):
-    """One thread's room for thinking. A searcher reads the true state only to copy it and deal it again."""
-
-    addresses: Ints
-    state: Words
-    work: Words
-    sampler: Sampler
-    sides: Ints  # The side of each seat.
-    weights: Floats  # What each seat's score adds to its side's, for which more is better.
-    payoffs: Floats  # By side, for the last rollout.
-    scores: Floats
-    keys: Ints  # Of the true options.
-    names: Ints  # Of the true options: the key, and which of the options with that key it is.
-    imagined: Ints  # The keys of the options in an imagined game.
-    totals: Floats  # [option, side]
-    visits: Floats
-    tallies: Ints
-    cap: int
-
-
-def new_mind(native: NativeCode, cap: int) -> Mind:
-    program = native.layout.program
-    sides, weights = np.zeros(program.players, np.int64), np.zeros(program.players)
-    for number, side in enumerate(program.sides):
-        sides[list(side)], weights[list(side)] = number, (1 if program.highest_wins else -1) / len(side)
-    return Mind(
-        native.addresses,
-        native.new_state().view(np.int32),
-        native.new_work().view(np.int32),
-        new_sampler(len(program.cards), native.layout.mask_bits // 64),
-        sides,
-        weights,
-        np.zeros(len(program.sides)),
-        np.zeros(len(program.sides)),
-        np.zeros(OPTIONS, np.int64),
-        np.zeros(OPTIONS, np.int64),
-        np.zeros(OPTIONS, np.int64),
-        np.zeros((OPTIONS, len(program.sides))),
-        np.zeros(OPTIONS),
-        np.zeros(3, np.int64),
-        cap,
-    )
 
 
 @inner_kernel
-def name_options(mind: Mind, state: Words) -> int:
+def name_options(space: Workspace, state: Words) -> int:
     """Count the options, and name them in a way that does not depend on their order, which unseen cards can change."""
-    copy_words(mind.state, state)
-    count = call(mind.addresses[RUN], mind.state, mind.work, LIST, 0, state[DECISIONS] + 1)
-    call(mind.addresses[OPTION_KEYS], mind.keys, mind.work, 0, 0, 0)
+    copy_words(space.state, state)
+    count = call(space.addresses[RUN], space.state, space.work, LIST, 0, state[DECISIONS] + 1)
+    call(space.addresses[OPTION_KEYS], space.keys, space.work, 0, 0, 0)
     for option in range(count):
-        mind.names[option] = derive(mind.keys[option], _repeats(mind.keys, option))
-        mind.visits[option] = 0
-        for side in range(len(mind.payoffs)):
-            mind.totals[option, side] = 0
+        space.options[option]["key"] = space.keys[option]
+        space.options[option]["name"] = derive(space.keys[option], _repeats(space.options, option))
+        clear_totals(space, option)
     return count
 
 
+@hot_kernel
+def clear_totals(space: Workspace, option: int) -> None:
+    row = space.options[option]
+    row["visits"] = row["wins"] = row["decisions"] = 0.0
+    for side in range(len(space.results)):
+        space.totals[option, side]["payoff"] = space.totals[option, side]["lead"] = 0.0
+
+
 @inner_kernel
-def _repeats(keys: Ints, option: int) -> int:
+def _repeats(options: Rows, option: int) -> int:
     repeats = 0
     for earlier in range(option):
-        repeats += keys[earlier] == keys[option]
+        repeats += options[earlier]["key"] == options[option]["key"]
     return repeats
 
 
 @kernel(_nrt=False, forceinline=True)
-def imagine(mind: Mind, state: Words, seat: int, infer: bool, key: int) -> None:
-    """Make ``mind.state`` a game that this seat cannot tell from the true one."""
-    copy_words(mind.state, state)
+def determinize(space: Workspace, state: Words, seat: int, infer: bool, key: int) -> None:
+    """Make ``space.state`` a game that this seat cannot tell from the true one."""
+    copy_words(space.state, state)
     if infer:
-        deal(mind.sampler, mind.addresses, mind.state, seat, key)
+        deal(space.sampler, space.addresses, space.state, seat, key)
     else:
-        call(mind.addresses[REDEAL], mind.state, mind.work, seat, key, 0)
+        call(space.addresses[REDEAL], space.state, space.work, seat, key, 0)
 
 
 @hot_kernel
-def take_option(mind: Mind, state: Words, seat: int, infer: bool, option: int, key: int, random_seats: int) -> int:
-    """Imagine a game that has this option, take it, and play on. Returns the status of the run."""
-    limit = state[DECISIONS] + mind.cap
+def take_option(space: Workspace, decision: Decision, option: int, key: int, random_seats: int) -> int:
+    """Find a determinization that has this option, take it, and play on. Returns the status of the run."""
+    limit, count = decision.state[DECISIONS] + space.cap, 0
     for attempt in range(_DEALS_TRIED):
-        imagine(mind, state, seat, infer, derive(key, attempt))
-        count = call(mind.addresses[RUN], mind.state, mind.work, LIST, 0, limit)
-        call(mind.addresses[OPTION_KEYS], mind.imagined, mind.work, 0, 0, 0)
-        skip = _repeats(mind.keys, option)
+        determinize(space, decision.state, decision.seat, decision.infer, derive(key, attempt))
+        count = call(space.addresses[RUN], space.state, space.work, LIST, 0, limit)
+        call(space.addresses[OPTION_KEYS], space.keys, space.work, 0, 0, 0)
+        skip = _repeats(space.options, option)
         for index in range(count):
-            if mind.imagined[index] == mind.keys[option]:
+            if space.keys[index] == space.options[option]["key"]:
                 if skip == 0:
-                    return call(mind.addresses[RUN], mind.state, mind.work, index, random_seats, limit)
+                    return call(space.addresses[RUN], space.state, space.work, index, random_seats, limit)
                 skip -= 1
-    return _NO_SUCH_OPTION
+    return count if count <= FIRST_FAILURE else NO_SUCH_OPTION
 
 
 @hot_kernel
-def settle(mind: Mind, status: int) -> bool:
-    """Set ``payoffs`` to each side's scaled rank, or with one side to its score. False if there is no result.
+def evaluate(space: Workspace, objective: int, status: int) -> bool:
+    """Set ``results`` for a rollout that stopped with this status. False if it has no payoffs.
 
-    A game that did not end is a tie, worth a half. A rule can fail in an imagined game without being wrong, since
-    the deal may contradict what has happened.
+    A game that did not end is a tie, but has no score. A rule can fail in a determinization without being wrong,
+    since the deal may contradict what has happened.
     """
-    sides = len(mind.payoffs)
-    mind.tallies[PLAYED] += 1
-    for side in range(sides):
-        mind.payoffs[side], mind.scores[side] = 0.5, 0.0
+    sides = len(space.results)
+    measured = STUDY_RANK if sides > 1 else SCORE
+    space.counts[0]["played"] += 1
     if status != OVER:
-        mind.tallies[CUT if status == UNFINISHED else FAILED] += 1
-        return sides > 1
-    for seat in range(len(mind.sides)):
-        mind.scores[mind.sides[seat]] += mind.weights[seat] * mind.state[SCORES + seat]
+        space.counts[0]["cut"] += status == UNFINISHED
+        if status != UNFINISHED:
+            space.counts[0]["failed"] += 1
+            _count_failure(space.failures, status)
+        for side in range(sides):
+            space.results[side]["payoff"] = unfinished_payoff(objective, sides)
+            space.results[side]["lead"] = unfinished_payoff(measured, sides)
+        return objective != SCORE
+    read_scores(space.sides, space.state, space.scores)
     for side in range(sides):
-        better = 0
-        for other in range(sides):
-            better += mind.scores[other] > mind.scores[side] + 1e-9
-        mind.payoffs[side] = (sides - 1 - better) / (sides - 1) if sides > 1 else mind.scores[side]
+        lead = space.results[side]["lead"] = payoff(measured, space.scores, side)
+        space.results[side]["payoff"] = lead if objective == measured else payoff(objective, space.scores, side)
     return True
 
 
 @inner_kernel
-def credit(mind: Mind, option: int) -> None:
-    mind.visits[option] += 1
-    for side in range(len(mind.payoffs)):
-        mind.totals[option, side] += mind.payoffs[side]
+def _count_failure(failures: Rows, status: int) -> None:
+    for index in range(len(failures) if NO_SUCH_OPTION < status <= FIRST_FAILURE else 0):
+        if failures[index]["rollouts"] == 0 or failures[index]["status"] == status:
+            failures[index]["status"] = status
+            failures[index]["rollouts"] += 1
+            return
 
 
-@inner_kernel
-def estimate(mind: Mind, option: int, side: int) -> float:
-    """An option's mean payoff. One that has no result is worse than any that has."""
-    return mind.totals[option, side] / mind.visits[option] if mind.visits[option] else -np.inf
+@hot_kernel
+def credit(space: Workspace, decision: Decision, option: int, status: int) -> None:
+    """Add the last rollout to an option's totals."""
+    row = space.options[option]
+    row["visits"] += 1
+    if status == OVER:
+        row["wins"] += payoff(WIN, space.scores, decision.side)
+        row["decisions"] += space.state[DECISIONS]
+    for side in range(len(space.results)):
+        space.totals[option, side]["payoff"] += space.results[side]["payoff"]
+        space.totals[option, side]["lead"] += space.results[side]["lead"]
 
 
-@inner_kernel
-def stopped(mind: Mind) -> bool:
-    return bool(mind.work[STOP])
+@hot_kernel
+def mean_payoff(space: Workspace, option: int, side: int) -> float:
+    """An option that has no result is worse than any that has."""
+    visits = space.options[option]["visits"]
+    return space.totals[option, side]["payoff"] / visits if visits else -np.inf
+
+
+@hot_kernel
+def mean_lead(space: Workspace, option: int, side: int) -> float:
+    visits = space.options[option]["visits"]
+    return space.totals[option, side]["lead"] / visits if visits else np.nan
+
+
+@hot_kernel
+def stopped(space: Workspace) -> bool:
+    return bool(space.work[STOP])

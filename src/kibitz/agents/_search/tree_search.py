@@ -1,7 +1,7 @@
 """Single-observer information-set Monte Carlo tree search (Cowling, Powley and Whitehouse, 2012).
 
-Each simulation imagines a deal, descends by UCB1 among the options that this deal offers, adds one node, and plays
-on by its learnt habits. A node is a sequence of options, kept in a hash table under the hash of that sequence.
+Each simulation determinizes, descends by UCB1 among the options that this deal offers, adds one node, and plays on by
+the playout policy. A node is a sequence of options, kept in a hash table under the hash of that sequence.
 """
 
 from __future__ import annotations
@@ -11,105 +11,162 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.agents._search.playout_policy import Habits, forget, learn, new_habits, play_out
-from kibitz.agents._search.rollouts import Mind, credit, estimate, settle, stopped, take_option
+from kibitz.agents._search.playout_policy import PlayoutPolicy, learn, new_playout_policy, play_out, reset_policy
+from kibitz.agents._search.records import Decision, Rows, Workspace, row_type
+from kibitz.agents._search.rollouts import credit, evaluate, mean_payoff, stopped, take_option
 from kibitz.engine.runtime.abi import DECISIONS, MOVER, OPTION_KEYS, RUN
-from kibitz.engine.runtime.calls import Floats, Ints, Words, call, derive, inner_kernel
+from kibitz.engine.runtime.calls import Floats, Ints, call, derive, hot_kernel, inner_kernel
+from kibitz.engine.runtime.payoffs import is_bounded
 from kibitz.rules.limits import PLAYERS
 
 EXPLORATION = 0.7
-_VISITS, _TOTAL, _OFFERED = range(3)
+"""For payoffs that span 1. Scores and margins are taken to span what they have been seen to in this search."""
+
 _MAX_DEPTH = 256
+_NODE = row_type(visits=np.float64, total=np.float64, offered=np.float64)
+_STEP = row_type(node=np.int64, side=np.int64)
+_BOUNDS = row_type(low=np.float64, high=np.float64)
 
 
 class Tree(NamedTuple):
     names: Ints  # 0 marks an empty place.
-    statistics: Floats  # [node, 3]: visits, the mover's total payoff, and how often it was on offer
-    path: Ints  # [depth, 2]: a node and the side that chose it
-    surprises: Floats  # By side: the last payoff less the mean for its first move
-    habits: Habits
+    nodes: Rows  # _NODE. The total is of the payoffs of the side that chose it.
+    path: Rows  # _STEP by depth
+    bounds: Rows  # _BOUNDS of each side's payoffs
+    advantages: Floats  # By side: the last payoff less the mean for its first move
+    policy: PlayoutPolicy
 
 
 def new_tree(simulations: int) -> Tree:
-    places, path = 1 << (2 * simulations).bit_length(), np.zeros((_MAX_DEPTH, 2), np.int64)
-    return Tree(np.zeros(places, np.int64), np.zeros((places, 3)), path, np.zeros(PLAYERS), new_habits())
+    places = 1 << (2 * simulations).bit_length()
+    return Tree(
+        names=np.zeros(places, np.int64),
+        nodes=np.zeros(places, _NODE),
+        path=np.zeros(_MAX_DEPTH, _STEP),
+        bounds=np.zeros(PLAYERS, _BOUNDS),
+        advantages=np.zeros(PLAYERS),
+        policy=new_playout_policy(),
+    )
 
 
 @inner_kernel
-def search(
-    mind: Mind, tree: Tree, state: Words, seat: int, infer: bool, count: int, simulations: int, key: int
-) -> None:
-    """Fill the totals and visits of the true options."""
-    limit, side = state[DECISIONS] + mind.cap, mind.sides[seat]
+def search(space: Workspace, tree: Tree, decision: Decision, simulations: int, key: int) -> None:
+    """Fill the totals of the true options."""
+    limit, discarded = decision.state[DECISIONS] + space.cap, 0
+    _reset(tree, decision.objective)
+    for simulation in range(simulations):
+        if stopped(space):
+            return
+        stream = derive(key, simulation)
+        option = _root_option(space, tree, decision, simulation, stream)
+        root = space.options[option]
+        # Every option meets the same deals in the same order, so luck cancels when they are compared.
+        status = take_option(space, decision, option, derive(key, -1 - discarded - int(root["visits"])), 0)
+        name, last_move, depth, grown = root["name"], root["key"], 0, root["visits"] == 0
+        while status > 0 and not grown and depth < _MAX_DEPTH:
+            mover = space.state[MOVER]
+            index, name = _descend(space, tree, derive(name, mover), status, derive(stream, -1 - depth))
+            place = _place(tree, name)
+            grown = tree.names[place] == 0
+            if grown:
+                tree.names[place], node = name, tree.nodes[place]
+                node["visits"], node["total"], node["offered"] = 0.0, 0.0, 1.0
+            tree.path[depth]["node"], tree.path[depth]["side"] = place, space.sides.of_seat[mover]
+            last_move, depth = space.keys[index], depth + 1
+            status = call(space.addresses[RUN], space.state, space.work, index, 0, limit)
+        status, rows = play_out(space, tree.policy, status, last_move, limit, derive(stream, 0))
+        if evaluate(space, decision.objective, status) or _assume_the_worst(space, tree):
+            credit(space, decision, option, status)
+            _back_up(space, tree, option, depth)
+            learn(tree.policy, rows, tree.advantages)
+        else:
+            discarded += 1
+
+
+@hot_kernel
+def _reset(tree: Tree, objective: int) -> None:
     for place in range(len(tree.names)):
         tree.names[place] = 0
-    forget(tree.habits)
-    # Ranks span 1. A lone side's scores span whatever they have been seen to.
-    low, high = (0.0, 1.0) if len(mind.payoffs) > 1 else (math.inf, -math.inf)
-    for simulation in range(simulations):
-        if stopped(mind):
-            return
-        stream, exploration = derive(key, simulation), EXPLORATION * (high - low if high > low else 1.0)
-        option = _root_option(mind, count, side, exploration * math.sqrt(math.log(simulation + 1)), stream)
-        # Every option meets the same deals in the same order, so luck cancels when they are compared.
-        status = take_option(mind, state, seat, infer, option, derive(key, -1 - int(mind.visits[option])), 0)
-        name, last_move, depth, grown = mind.names[option], mind.keys[option], 0, mind.visits[option] == 0
-        while status > 0 and not grown and depth < _MAX_DEPTH:
-            mover = mind.state[MOVER]
-            index, name = _descend(mind, tree, derive(name, mover), status, exploration, derive(stream, -1 - depth))
-            node = _place(tree, name)
-            grown = tree.names[node] == 0
-            if grown:
-                tree.names[node], fresh = name, tree.statistics[node]
-                fresh[_VISITS], fresh[_TOTAL], fresh[_OFFERED] = 0, 0, 1
-            tree.path[depth, 0], tree.path[depth, 1] = node, mind.sides[mover]
-            last_move, depth = mind.imagined[index], depth + 1
-            status = call(mind.addresses[RUN], mind.state, mind.work, index, 0, limit)
-        status, rows = play_out(mind, tree.habits, status, last_move, limit, derive(stream, 0))
-        if not settle(mind, status):
-            mind.payoffs[0] = low if low < math.inf else 0.0
-        low, high = min(low, mind.payoffs[side]), max(high, mind.payoffs[side])
-        credit(mind, option)
-        for step in range(depth):
-            tree.statistics[tree.path[step, 0], _VISITS] += 1
-            tree.statistics[tree.path[step, 0], _TOTAL] += mind.payoffs[tree.path[step, 1]]
-        for other in range(len(mind.payoffs)):
-            tree.surprises[other] = (mind.payoffs[other] - estimate(mind, option, other)) / max(high - low, 1.0)
-        learn(tree.habits, rows, tree.surprises)
+    for side in range(len(tree.bounds)):
+        bounds = tree.bounds[side]
+        bounds["low"], bounds["high"] = (0.0, 1.0) if is_bounded(objective) else (math.inf, -math.inf)
+    reset_policy(tree.policy)
 
 
-@inner_kernel
-def _root_option(mind: Mind, count: int, side: int, bonus: float, key: int) -> int:
+@hot_kernel
+def _exploration(tree: Tree, side: int) -> float:
+    span: float = tree.bounds[side]["high"] - tree.bounds[side]["low"]
+    return EXPLORATION * (span if span > 0 else 1.0)
+
+
+@hot_kernel
+def _assume_the_worst(space: Workspace, tree: Tree) -> bool:
+    """Give a rollout that has no scores the lowest that each side has had. Before any, only a lone side gets 0."""
+    sides = len(space.results)
+    for side in range(sides):
+        space.results[side]["payoff"] = tree.bounds[side]["low"]
+    if sides == 1:
+        lone = space.results[0]
+        lone["lead"] = lone["payoff"] = lone["payoff"] if lone["payoff"] < math.inf else 0.0
+    return bool(space.results[0]["payoff"] < math.inf)
+
+
+@hot_kernel
+def _back_up(space: Workspace, tree: Tree, option: int, depth: int) -> None:
+    for step in range(depth):
+        node = tree.nodes[tree.path[step]["node"]]
+        node["visits"] += 1
+        node["total"] += space.results[tree.path[step]["side"]]["payoff"]
+    for side in range(len(space.results)):
+        payoff, bounds = space.results[side]["payoff"], tree.bounds[side]
+        bounds["low"], bounds["high"] = min(bounds["low"], payoff), max(bounds["high"], payoff)
+        tree.advantages[side] = (payoff - mean_payoff(space, option, side)) / max(bounds["high"] - bounds["low"], 1.0)
+
+
+@hot_kernel
+def _root_option(space: Workspace, tree: Tree, decision: Decision, simulation: int, key: int) -> int:
+    """The option with the best bound, unless one has had too few visits.
+
+    Unbounded payoffs may span far more than has been seen, and a gamble whose first results were poor would never be
+    tried again. So in a contest for them, each option's least number of visits grows as a square root.
+    """
+    bonus = _exploration(tree, decision.side) * math.sqrt(math.log(simulation + 1))
+    forced = len(space.results) > 1 and not is_bounded(decision.objective)
+    fewest = math.sqrt(simulation / decision.options) if forced else 0.0
     best, best_value, best_luck = 0, -math.inf, 0
-    for option in range(count):
-        visits, luck = mind.visits[option], derive(key, mind.names[option])
-        value = estimate(mind, option, side) + bonus / math.sqrt(visits) if visits else math.inf
+    for option in range(decision.options):
+        visits, luck = space.options[option]["visits"], derive(key, space.options[option]["name"])
+        if visits > fewest:
+            value = mean_payoff(space, option, decision.side) + bonus / math.sqrt(visits)
+        else:
+            value = 1e30 / (1 + visits)
         if value > best_value or (value == best_value and luck > best_luck):
             best, best_value, best_luck = option, value, luck
     return best
 
 
-@inner_kernel
-def _descend(mind: Mind, tree: Tree, parent: int, count: int, exploration: float, key: int) -> tuple[int, int]:
+@hot_kernel
+def _descend(space: Workspace, tree: Tree, parent: int, count: int, key: int) -> tuple[int, int]:
     """The index and the name of an option that has not been tried here, or else of the one with the best bound."""
-    call(mind.addresses[OPTION_KEYS], mind.imagined, mind.work, 0, 0, 0)
+    call(space.addresses[OPTION_KEYS], space.keys, space.work, 0, 0, 0)
+    exploration = _exploration(tree, space.sides.of_seat[space.state[MOVER]])
     best, best_name, best_value = 0, 1, -math.inf
     for index in range(count):
-        name = derive(parent, mind.imagined[index]) | 1
-        node = _place(tree, name)
-        if tree.names[node] == 0:
+        name = derive(parent, space.keys[index]) | 1
+        place = _place(tree, name)
+        if tree.names[place] == 0:
             value = 1e30 * (2 + derive(key, index) / 2.0**63)
         else:
-            tree.statistics[node, _OFFERED] += 1
-            share = 1 / tree.statistics[node, _VISITS]
-            bonus = exploration * math.sqrt(math.log(tree.statistics[node, _OFFERED]) * share)
-            value = tree.statistics[node, _TOTAL] * share + bonus
+            node = tree.nodes[place]
+            node["offered"] += 1
+            share = 1 / node["visits"]
+            value = node["total"] * share + exploration * math.sqrt(math.log(node["offered"]) * share)
         if value > best_value:
             best, best_name, best_value = index, name, value
     return best, best_name
 
 
-@inner_kernel
+@hot_kernel
 def _place(tree: Tree, name: int) -> int:
     """Where a node is, or would go. The table is never more than half full."""
     last = len(tree.names) - 1

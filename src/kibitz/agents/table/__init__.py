@@ -2,7 +2,7 @@
 
 from kibitz.agents._search.deciding import DENOISED_SPREAD, EVERYTHING, FIRST_LEAD, LEADS, NOTHING, SPREAD
 from kibitz.agents.table._random_play import random_games
-from kibitz.agents.table._table import ROLLOUT_DECISIONS, AgentError, Limits, Table, Transcript
+from kibitz.agents.table._table import ROLLOUT_DECISIONS, AgentError, Limits, RolloutCounts, Table, Transcript
 
 __all__ = [
     "DENOISED_SPREAD",
@@ -14,6 +14,7 @@ __all__ = [
     "SPREAD",
     "AgentError",
     "Limits",
+    "RolloutCounts",
     "Table",
     "Transcript",
     "random_games",

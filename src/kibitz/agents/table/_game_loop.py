@@ -5,19 +5,21 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from kibitz.agents._belief.knowledge import Knowledge, begin, observe
-from kibitz.agents._search.deciding import EXTERNAL, RANDOM, decide
-from kibitz.agents._search.rollouts import Mind, stopped
-from kibitz.agents._search.tree_search import Tree
+from kibitz.agents._search.deciding import Searcher, decide
+from kibitz.agents._search.records import EXTERNAL, RANDOM, Rows, row_type
+from kibitz.agents._search.rollouts import stopped
 from kibitz.engine.runtime.abi import DECISIONS, EVENT_COUNT, MOVER, OVER, RESET, RUN, START, STOPPED, UNFINISHED
 from kibitz.engine.runtime.calls import Floats, Ints, Words, below, call, derive, inner_kernel, lean_kernel
 from kibitz.rules.randomness import AGENT_STREAM, RANDOM_PLAYER_STREAM
 
-GAMES, ROWS, STATUS = range(3)
-"""The cursor: how many games are complete, how many decisions are written down, and the status of the last run."""
+CURSOR = row_type(games=np.int64, moves=np.int64, status=np.int64)
+"""How many games are complete, how many moves are written down, and the status of the last run."""
 
-FINISHED, LENGTH, FIRST_SCORE = range(3)
-"""A game's outcome: whether it ended, its decisions, each seat's score, then the watched words of its state."""
+MOVE = row_type(mover=np.int32, options=np.int32, chosen=np.int32)
+OUTCOME = row_type(finished=np.bool_, decisions=np.int64)
 
 NO_OPTION = -1
 
@@ -29,15 +31,22 @@ class Seating(NamedTuple):
     state: Words
     work: Words
     events: Words  # [event, word]: the log in ``work``, if the module is traced
-    kinds: Ints
-    budgets: Ints
-    watched: Ints
-    cursor: Ints
-    outcomes: Ints  # [game, field]
-    moves: Words  # [decision, 3]: the mover, the number of options, and the one chosen
-    measurements: Floats  # [decision, field]; NaN unless a searching player moved
+    players: Rows  # PLAYER by seat
+    watched: Ints  # The words of the state whose final values are wanted.
+    run: int  # The key of the run.
     limit: int
     measure: int
+
+
+class Log(NamedTuple):
+    """What happens in consecutive games, from the one numbered ``first``."""
+
+    first: int
+    cursor: Rows  # One CURSOR
+    outcomes: Rows  # OUTCOME by game
+    watched: Ints  # [game, word]
+    moves: Rows  # MOVE by decision
+    measurements: Floats  # [decision, field]; NaN unless a searching player moved
 
 
 @lean_kernel
@@ -47,62 +56,52 @@ def agent_key(run: int, game: int, state: Words) -> int:
 
 
 @lean_kernel
-def play(
-    table: Seating, mind: Mind, tree: Tree, known: Knowledge, run: int, first: int, games: int, option: int
-) -> int:
-    """Play on until ``games`` are complete or the transcript is too full for another, and return OVER.
+def play(table: Seating, searcher: Searcher, log: Log, option: int) -> int:
+    """Play on until the log has all its outcomes or is too full for another game, and return OVER.
 
     Returns early with a failure or STOPPED, or with the number of options when an external player must move. The
     next call then gives that player's ``option``.
     """
-    cursor, state = table.cursor, table.state
-    while cursor[GAMES] < games:
-        key = derive(run, first + cursor[GAMES])
-        if cursor[STATUS] <= 0:
-            if cursor[ROWS] + table.limit > len(table.moves):
+    cursor, state = log.cursor[0], table.state
+    while cursor["games"] < len(log.outcomes):
+        number = log.first + cursor["games"]
+        key = derive(table.run, number)
+        if cursor["status"] <= 0:
+            if cursor["moves"] + table.limit > len(log.moves):
                 break
             call(table.addresses[RESET], state, table.work, key, 0, 0)
-            begin(known, state)
-            _step(table, known, START)
-        while cursor[STATUS] > 0:
-            seat, row = state[MOVER], cursor[ROWS]
-            kind, found = table.kinds[seat], table.measurements[row]
+            begin(searcher.known, state)
+            cursor["status"] = _step(table, searcher.known, START)
+        while cursor["status"] > 0:
+            player, found = table.players[state[MOVER]], log.measurements[cursor["moves"]]
             for field in range(len(found)):
                 found[field] = math.nan
-            if kind == RANDOM:
-                option = below(derive(derive(key, RANDOM_PLAYER_STREAM), state[DECISIONS]), cursor[STATUS])
-            elif kind != EXTERNAL:
-                option = decide(
-                    mind,
-                    tree,
-                    known,
-                    state,
-                    kind,
-                    table.budgets[seat],
-                    agent_key(run, first + cursor[GAMES], state),
-                    table.measure,
-                    found,
-                )
+            if player["kind"] == RANDOM:
+                option = below(derive(derive(key, RANDOM_PLAYER_STREAM), state[DECISIONS]), cursor["status"])
+            elif player["kind"] != EXTERNAL:
+                option = decide(searcher, player, state, agent_key(table.run, number, state), table.measure, found)
             elif option == NO_OPTION:
-                return int(cursor[STATUS])
-            if stopped(mind):
+                return int(cursor["status"])
+            if stopped(searcher.space):
                 return STOPPED
-            table.moves[row, 0], table.moves[row, 1], table.moves[row, 2] = seat, cursor[STATUS], option
-            cursor[ROWS] += 1
-            _step(table, known, option)
+            move = log.moves[cursor["moves"]]
+            move["mover"], move["options"], move["chosen"] = state[MOVER], cursor["status"], option
+            cursor["moves"] += 1
+            cursor["status"] = _step(table, searcher.known, option)
             option = NO_OPTION
-        if cursor[STATUS] < UNFINISHED:
-            return int(cursor[STATUS])
-        outcome = table.outcomes[cursor[GAMES]]
-        outcome[FINISHED], outcome[LENGTH] = cursor[STATUS] == OVER, state[DECISIONS]
+        if cursor["status"] < UNFINISHED:
+            return int(cursor["status"])
+        outcome = log.outcomes[cursor["games"]]
+        outcome["finished"], outcome["decisions"] = cursor["status"] == OVER, state[DECISIONS]
         for index in range(len(table.watched)):
-            outcome[FIRST_SCORE + index] = state[table.watched[index]]
-        cursor[GAMES] += 1
+            log.watched[cursor["games"], index] = state[table.watched[index]]
+        cursor["games"] += 1
     return OVER
 
 
 @inner_kernel
-def _step(table: Seating, known: Knowledge, command: int) -> None:
-    table.cursor[STATUS] = call(table.addresses[RUN], table.state, table.work, command, 0, table.limit)
-    if len(known.sizes) and table.cursor[STATUS] > 0:
+def _step(table: Seating, known: Knowledge, command: int) -> int:
+    status = call(table.addresses[RUN], table.state, table.work, command, 0, table.limit)
+    if len(known.sizes) and status > 0:
         observe(known, table.state, table.events, table.work[EVENT_COUNT])
+    return status

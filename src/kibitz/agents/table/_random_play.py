@@ -14,7 +14,7 @@ from kibitz.engine.runtime.abi import DECISIONS, OPTIONS_SEEN, OVER, RESET, RUN,
 from kibitz.engine.runtime.calls import Floats, Ints, Words, call, derive, lean_kernel, long_word, run_key
 from kibitz.rules.ir import failed_during
 
-_FIRST_SCORE = 3
+_FINISHED, _DECISIONS, _OPTIONS, _FIRST_SCORE = range(4)
 
 
 class Outcomes(NamedTuple):
@@ -37,7 +37,10 @@ def random_games(game: Game, seed: int, numbers: range, limit: int, stop: Stop |
     if status < STOPPED:
         raise failed_during(native.failure(status), seed, numbers.start + played)
     return Outcomes(
-        columns[0, :played] != 0, columns[1, :played], columns[2, :played], columns[_FIRST_SCORE:, :played].T
+        columns[_FINISHED, :played] != 0,
+        columns[_DECISIONS, :played],
+        columns[_OPTIONS, :played],
+        columns[_FIRST_SCORE:, :played].T,
     )
 
 
@@ -50,8 +53,8 @@ def _play(
         status = call(addresses[RUN], state, work, START, -1, limit)
         if status < UNFINISHED:
             return game, status
-        columns[0, game], columns[1, game] = status == OVER, state[DECISIONS]
-        columns[2, game] = long_word(state, OPTIONS_SEEN)
+        columns[_FINISHED, game], columns[_DECISIONS, game] = status == OVER, state[DECISIONS]
+        columns[_OPTIONS, game] = long_word(state, OPTIONS_SEEN)
         for seat in range(len(columns) - _FIRST_SCORE):
             columns[_FIRST_SCORE + seat, game] = state[SCORES + seat]
     return columns.shape[1], OVER

@@ -5,6 +5,8 @@ from __future__ import annotations
 import copy
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from kibitz._core.errors import KibitzError
 from kibitz._core.stopping import Stop
 from kibitz.agents.players import Player, player_name
@@ -47,6 +49,6 @@ def play_batch(batch: Batch, stop: Stop | None = None) -> Records:
     table = Table(batch.game, players, batch.seed, limits=batch.limits, measure=batch.measure, watch=watch, stop=stop)
     parts = []
     for played in table.play(batch.numbers):
-        parts.append(record(batch.game, played, batch.track, table.mind.tallies.copy()))
-        table.mind.tallies[:] = 0
+        counts = table.take_rollout_counts()
+        parts.append(record(batch.game, played, batch.track, np.array([counts.played, counts.cut, counts.failed])))
     return joined(parts)

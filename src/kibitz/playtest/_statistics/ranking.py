@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.engine import Game
+from kibitz.engine.internal import compiled
+from kibitz.engine.objectives import Objective, side_scores, sides_ahead
 from kibitz.rules.names import seat_name
 
 
@@ -16,15 +18,12 @@ def places(game: Game, scores: NDArray[Any]) -> NDArray[np.int64]:
 
     A side's score is the mean of its members'.
     """
-    sign = 1.0 if game.highest_wins else -1.0
-    by_side = np.array([sum(scores[:, seat] for seat in side) * sign / len(side) for side in game.sides])
-    return np.array([(by_side > own).sum(axis=0) for own in by_side], np.int64).T
+    return sides_ahead(side_scores(compiled(game).program, scores))
 
 
 def win_shares(finishing: NDArray[np.int64]) -> NDArray[np.float64]:
     """From places: each side's share of the one win, which tied sides split."""
-    first = finishing == 0
-    return np.asarray(first / first.sum(axis=1, keepdims=True))
+    return Objective.WIN.payoff_array(-finishing.astype(np.float64))
 
 
 def side_names(game: Game) -> tuple[str, ...]:

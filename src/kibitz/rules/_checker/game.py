@@ -6,10 +6,12 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePath
 from typing import cast
 
 from kibitz._core.errors import KibitzError, did_you_mean
+from kibitz._core.text import listed
 from kibitz.rules._checker import creation
 from kibitz.rules._checker.advice import OUTLINE, wrong_word
 from kibitz.rules._checker.brackets import blame_brackets
@@ -18,12 +20,13 @@ from kibitz.rules._checker.declarations import declare
 from kibitz.rules._checker.expressions import expect
 from kibitz.rules._checker.setup import check_setup
 from kibitz.rules._checker.statements import step
-from kibitz.rules.ir._program import Pile, Program
+from kibitz.rules.ir._program import OBJECTIVES, Pile, PlayFor, Program
 from kibitz.rules.ir.expressions import Type
 from kibitz.rules.syntax._reader import Atom, Form, Syntax, nest, scan, word_at
 from kibitz.rules.syntax._source import BadSyntax, Mistake, Source, Span, rules_error
 
 _TRACK = re.compile(r"(?<!;);;+[^\S\n]*track:[^\S\n]*(\w+(?:[^\S\n]*,[^\S\n]*\w+)*)[^\S\n]*$", re.I | re.M)
+_PLAY_FOR = re.compile(r"(?<!;);;+[^\S\n]*play[^\S\n]+for:[^\S\n]*([\w-]*)", re.I)
 
 
 def check(source: Source, overrides: Mapping[str, str], seats_from: int | None) -> Program:
@@ -52,8 +55,20 @@ def check(source: Source, overrides: Mapping[str, str], seats_from: int | None) 
         hint = "a comment starts with two semicolons: ;;"
         raise rules_error(source, [BadSyntax(top[0].span, "expected (game ...) here", hint)])
     if len(top) == 1 and not unclosed and isinstance(outcome := attempt(top, overrides), Program):
-        return outcome
+        return replace(outcome, play_for=_play_for(source))
     raise rules_error(source, blame_brackets(source.text, tokens, mistakes_in))
+
+
+def _play_for(source: Source) -> PlayFor | None:
+    named = [PlayFor(found[1].lower(), Span(*found.span(1))) for found in _PLAY_FOR.finditer(source.text)]
+    for word, span in named:
+        if word not in OBJECTIVES:
+            message = f"the objective must be {listed(OBJECTIVES, 'or')}, not {word!r}"
+            raise rules_error(source, [Mistake(span, message, did_you_mean(word, OBJECTIVES))])
+        if word != named[0].objective:
+            message = f"the game is already played for {named[0].objective}"
+            raise rules_error(source, [Mistake(span, message, "keep one ;; play for: comment")])
+    return named[0] if named else None
 
 
 def _is_section(syntax: Syntax, word: str) -> bool:

@@ -14,6 +14,8 @@ from kibitz.rules.syntax._source import Source, Span
 
 GAME, PLAYER, TEAM = "game", "player", "team"
 LOCATION_KINDS = ("vloc", "iloc", "hloc", "oloc", "mem")
+OBJECTIVES = ("score", "margin", "rank", "win", "study-rank")
+"""What ``;; play for:`` may name. ``engine.objectives`` defines them."""
 
 Lineup = tuple[tuple[int, ...], ...]
 ParameterValue = int | str | tuple[int, ...] | tuple[str, ...]
@@ -68,6 +70,13 @@ class Parameter:
     comment: str
 
 
+class PlayFor(NamedTuple):
+    """The objective that a ``;; play for:`` comment names, and where."""
+
+    objective: str
+    span: Span
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     """A typed, immutable program.
@@ -93,6 +102,7 @@ class Program:
     highest_wins: bool
     scoring: Expr
     setup_span: Span
+    play_for: PlayFor | None = None
 
     def walk(self) -> Iterator[Node]:
         """Every node, in the order of the text."""

@@ -11,8 +11,8 @@ import pytest
 
 from benchmarks.dask_cluster import cluster
 from kibitz import KibitzError
+from kibitz._core.jobs import workers as _workers
 from kibitz.playtest import playtest, simulate
-from kibitz.playtest._runs import workers as _workers
 
 AGENT = "import math\nclass Last:\n    def choose(self, turn):\n        return math.floor(turn.option_count - 1)\n"
 

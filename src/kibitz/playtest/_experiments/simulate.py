@@ -11,17 +11,17 @@ import numpy as np
 
 from kibitz._core.estimate import Estimate, from_moments
 from kibitz._core.files import StrPath
+from kibitz._core.jobs.cancelling import Stop
+from kibitz._core.jobs.runner import run_batches
+from kibitz._core.jobs.workers import hired
 from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
 from kibitz._core.settings import resolve_seed
-from kibitz._core.stopping import Stop
 from kibitz.agents.table import random_games
 from kibitz.engine import Game
 from kibitz.engine.internal import as_game
 from kibitz.engine.runtime.calls import Floats
-from kibitz.playtest._runs.runner import run_batches
 from kibitz.playtest._runs.stamp import MAX_GAMES, require_size, stamp
-from kibitz.playtest._runs.workers import hired
 from kibitz.playtest._statistics.ranking import places, side_names, win_shares
 from kibitz.rules.limits import DECISIONS
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kibitz._core.errors import KibitzError
-from kibitz._core.stopping import Stop
+from kibitz._core.jobs.cancelling import Stop
 from kibitz.agents.players import Player, player_name
 from kibitz.agents.table import Limits, Table
 from kibitz.engine import Game

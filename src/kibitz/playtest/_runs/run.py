@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.files import StrPath
+from kibitz._core.jobs.cancelling import Stop
+from kibitz._core.jobs.runner import run_batches
+from kibitz._core.jobs.workers import Workers, hired
 from kibitz._core.settings import resolve_seed
-from kibitz._core.stopping import Stop
 from kibitz.playtest._experiments.records import Records, joined
 from kibitz.playtest._runs.batches import Batch, play_batch
 from kibitz.playtest._runs.journal import Journal, Settings, open_journal
-from kibitz.playtest._runs.runner import run_batches
-from kibitz.playtest._runs.workers import Workers, hired
 
 Label = TypeVar("Label")
 Played = Records | KibitzError

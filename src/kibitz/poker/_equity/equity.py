@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError, Place, require_range
 from kibitz._core.estimate import Estimate, from_moments, proportion
+from kibitz._core.jobs.threads import Workers
 from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
 from kibitz._core.settings import resolve_jobs, resolve_seed
 from kibitz._core.text import listed
-from kibitz.poker._batches import Workers
 from kibitz.poker._cards.cards import (
     CARD_MASKS,
     COMBO_CARDS,

@@ -13,7 +13,7 @@ from numpy import uint16 as u16
 from numpy.typing import NDArray
 
 from kibitz._core.jit import kernel
-from kibitz.poker._batches import Workers
+from kibitz._core.jobs.threads import Workers
 from kibitz.poker._cards.strength import popcount, rank_strength
 
 _PAIRS_A_BATCH = 200_000_000

@@ -18,9 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz._core.cache import cache_folder, cached
+from kibitz._core.jobs.threads import Workers
 from kibitz._core.progress import Progress, silent
 from kibitz._core.settings import resolve_jobs
-from kibitz.poker._batches import Workers
 from kibitz.poker._cards.cards import COMBO_CARDS, COMBO_HANDS, COMBO_MASKS, HANDS
 
 Counts = NDArray[np.int32]

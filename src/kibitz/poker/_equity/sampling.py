@@ -14,7 +14,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from kibitz._core.jit import kernel
-from kibitz.poker._batches import Workers
+from kibitz._core.jobs.threads import Workers
 from kibitz.poker._cards.cards import CARD_MASKS, COMBO_CARDS, COMBO_MASKS
 from kibitz.poker._cards.strength import strength
 

@@ -14,7 +14,7 @@ from numpy import int32 as i32
 from numpy.typing import NDArray
 
 from kibitz._core.jit import kernel
-from kibitz.poker._batches import Workers
+from kibitz._core.jobs.threads import Workers
 from kibitz.poker._cards.cards import COMBO_CARDS, COMBO_MASKS, COMBOS
 from kibitz.poker._cards.strength import strength
 

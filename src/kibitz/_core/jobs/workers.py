@@ -16,9 +16,9 @@ from typing import Any, TypeVar
 
 from kibitz._core.cache import digest
 from kibitz._core.errors import KibitzError
+from kibitz._core.jobs.cancelling import Stop
 from kibitz._core.progress import announce
 from kibitz._core.settings import resolve_jobs
-from kibitz._core.stopping import Stop
 from kibitz._core.version import __version__
 
 Task = TypeVar("Task")

@@ -10,8 +10,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Protocol, TypeVar
 
-from kibitz._core.stopping import Stop
-from kibitz.playtest._runs.workers import Workers
+from kibitz._core.jobs.cancelling import Stop
+from kibitz._core.jobs.workers import Workers
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

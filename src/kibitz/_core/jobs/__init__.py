@@ -1,0 +1,1 @@
+"""How long work runs: batches in order, their workers and journal, and cancelling."""

@@ -61,11 +61,11 @@ def test_a_worker_killed_mid_run_changes_nothing(dask):
 def test_losing_every_worker_or_the_scheduler_is_reported(dask, monkeypatch):
     for worker in dask.workers:
         worker.kill()
-    monkeypatch.setattr(_workers, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(_workers, "NO_WORKERS_SECONDS", 0.5)
     monkeypatch.setattr(_workers, "_CHECK_SECONDS", 0.1)
     with pytest.raises(KibitzError, match="no workers"):
         simulate("kuhn", 100, executor=dask.address)
-    monkeypatch.setattr(_workers, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(_workers, "NO_WORKERS_SECONDS", 60)
     monkeypatch.setattr(_workers, "announce", lambda message: dask.scheduler.kill())
     with pytest.raises(KibitzError, match="workers were lost"):
         simulate("kuhn", 100, executor=dask.address)

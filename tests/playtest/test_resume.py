@@ -1,5 +1,6 @@
 """Runs that are cut short go on from their saved batches, to the same result."""
 
+import json
 import subprocess
 import sys
 import time
@@ -7,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from kibitz import Game, KibitzError, KibitzWarning
-from kibitz.playtest import compare, match, playtest
-from kibitz.playtest._runs import journal as _journal
+from kibitz import Game, KibitzError, KibitzWarning, __version__
+from kibitz._core.jobs import journal as _journal
+from kibitz.playtest import compare, match, playtest, simulate
 from kibitz.playtest._runs import run as _run
+from kibitz.playtest._runs.encoding import decode_records
 
 STORED = Path(__file__).parents[1] / "stored" / "playtest-format-1.journal"
 RUNS = {
@@ -158,8 +160,29 @@ def test_a_journal_is_not_overwritten(tmp_path):
 def test_a_journal_of_the_first_format_opens_whole():
     journal = _journal.Journal.read(STORED)
     assert (journal.header.seed, journal.header.settings["games"]) == (1, 3)
-    records = {name: journal.recall(name) for name in journal.names()}
+    records = {name: decode_records(journal.recall(name)) for name in journal.names()}
     assert sorted(records) == ["all_ai/0-3", "one_ai/0-3", "random/0-3"]
     for part in records.values():
         assert part.numbers.tolist() == [0, 1, 2] and part.finished.all() and not part.scores.sum(axis=1).any()
     assert [len(history.leads) for history in records["all_ai/0-3"].histories] == [2, 2, 2]
+
+
+@pytest.mark.filterwarnings("ignore:the saved batches are from Kibitz")
+def test_a_journal_of_the_first_format_resumes(played, tmp_path):
+    """Its header names Kuhn's rules by their hash, which is renewed here in case their comments have been edited."""
+    header, _, batches = STORED.read_text().partition("\n")
+    fields = json.loads(header)
+    fields["settings"]["rules"][0][0] = simulate("kuhn", 1).to_json()["rules_sha256"]
+    (path := tmp_path / "run.journal").write_text(f"{json.dumps(fields)}\n{batches}")
+    resumed = playtest("kuhn", 3, journal=path, resume=True)
+    assert not played and resumed.seed == 1
+    assert resumed.heuristics["spread"].mean == pytest.approx(7 / 15)  # As the release that wrote it reported.
+
+
+def test_a_later_release_resumes_and_says_so(played, tmp_path, monkeypatch):
+    whole = playtest("kuhn", 30, journal=tmp_path / "run")
+    monkeypatch.setattr(_journal, "__version__", "99.0")
+    played.clear()
+    with pytest.warns(KibitzWarning, match=f"saved batches are from Kibitz {__version__}"):
+        assert playtest("kuhn", 30, journal=tmp_path / "run", resume=True).to_json() == whole.to_json()
+    assert not played

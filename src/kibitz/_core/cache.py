@@ -16,6 +16,7 @@ import platformdirs
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.files import write_file
+from kibitz._core.jobs.context import POLL_SECONDS, checkpoint
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
@@ -56,10 +57,14 @@ def cached(name: str, make: Callable[[], bytes]) -> bytes:
     path = cache_folder() / name
     with _wanted_lock:
         entry = _wanted.setdefault(path, _Entry())
-    with entry.lock:
+    while not entry.lock.acquire(timeout=POLL_SECONDS):
+        checkpoint()
+    try:
         if entry.content is None:
             entry.content = _read_or_made(path, name, make)
         return entry.content
+    finally:
+        entry.lock.release()
 
 
 def _read_or_made(path: Path, name: str, make: Callable[[], bytes]) -> bytes:

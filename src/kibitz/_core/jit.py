@@ -55,7 +55,7 @@ def _stamp(module: Path) -> str:
                     base / "__init__.py",
                     *(base / f"{name}.py" for name in re.findall(r"\w+", names.decode())),
                 ]
-    return digest(*sorted(text for path, text in sources.items() if path.parent.name != "_core"))
+    return digest(*sorted(text for path, text in sources.items() if not path.is_relative_to(_PACKAGE / "_core")))
 
 
 class _TolerantCache(FunctionCache):  # type: ignore[misc]

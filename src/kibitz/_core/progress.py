@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
 
-Progress = Callable[[str, float, float], None]
-"""Called with a task's name, how much of it is done, and its total. Always called on the caller's thread."""
+from kibitz._core.jobs.context import Progress, report
+
+__all__ = ["Progress", "announce", "log", "silent"]
 
 log = logging.getLogger("kibitz")
 
 
 def silent(task: str, done: float, total: float) -> None:
-    """The default `Progress`."""
+    """The default `Progress`. It shows nothing, and only an enclosing `job` hears it."""
+    report(task, done, total)
 
 
 def announce(message: str) -> None:

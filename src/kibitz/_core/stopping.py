@@ -1,5 +1,5 @@
 """The cancel token, as the table knows it."""
 
-from kibitz._core.jobs.cancelling import Stop
+from kibitz._core.jobs.cancelling import CancelToken
 
-__all__ = ["Stop"]
+Stop = CancelToken

@@ -11,6 +11,7 @@ from itertools import count
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.files import StrPath
+from kibitz._core.jobs.context import with_checkpoints
 from kibitz._core.progress import Progress, silent
 from kibitz.solve._dominance import eliminate_dominated, pure_equilibria
 from kibitz.solve._exact.exact_form import ExactForm, Weights, exact_form, float_matrix
@@ -53,7 +54,7 @@ def solve(
     is a CSV file of strategies, or strategies by player, and gets a best response to each; situations that a
     strategy leaves out are played as in the equilibrium.
     """
-    tree, objective, notes = contest(game, parameters, objective, progress)
+    tree, objective, notes = contest(game, parameters, objective, with_checkpoints(progress))
     form = exact_form(tree)
     if isinstance(against, str | os.PathLike):
         given = read_strategies(against, form)

@@ -1,4 +1,4 @@
-"""Telling native code on other threads to stop."""
+"""Stopping work from another thread, with no signals."""
 
 from __future__ import annotations
 
@@ -7,23 +7,29 @@ import weakref
 from typing import Any
 
 
-class Stop:
-    """Once set, it raises every flag that it has been given, and any that it is given later."""
+class Cancelled(BaseException):
+    """The job was cancelled. As with `KeyboardInterrupt`, handlers of errors let it pass."""
+
+
+class CancelToken:
+    """Any thread may cancel it, and it stays cancelled."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._flags: list[weakref.ref[Any]] = []
-        self.is_set = False
+        self.cancelled = False
 
-    def raises(self, flag: Any) -> None:
-        """``flag`` is an array whose first item a kernel watches. It is forgotten when its owner drops it."""
+    def cancel(self) -> None:
         with self._lock:
-            self._flags = [*(held for held in self._flags if held() is not None), weakref.ref(flag)]
-            flag[0] = self.is_set
-
-    def set(self) -> None:
-        with self._lock:
-            self.is_set = True
+            self.cancelled = True
             for held in self._flags:
                 if (flag := held()) is not None:
                     flag[0] = 1
+
+    def add_flag(self, flag: Any) -> None:
+        """Keep the first item of this array equal to ``cancelled``, for a kernel to watch, until it is dropped."""
+        with self._lock:
+            self._flags = [*(held for held in self._flags if held() is not None), weakref.ref(flag)]
+            flag[0] = self.cancelled
+
+    raises = add_flag

@@ -1,4 +1,4 @@
-"""Who plays the batches: threads of this process, anyone's executor, or a Dask cluster."""
+"""Who does the batches: threads of this process, anyone's executor, or a Dask cluster."""
 
 from __future__ import annotations
 
@@ -16,19 +16,22 @@ from typing import Any, TypeVar
 
 from kibitz._core.cache import digest
 from kibitz._core.errors import KibitzError
-from kibitz._core.jobs.cancelling import Stop
+from kibitz._core.jobs.cancelling import CancelToken
+from kibitz._core.jobs.context import job
 from kibitz._core.progress import announce
 from kibitz._core.settings import resolve_jobs
 from kibitz._core.version import __version__
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+Work = Callable[[Task, CancelToken | None], Outcome]
+"""Does one task. In this process it has a token, which its checkpoints and its kernels' flags follow."""
 
 CONNECT_SECONDS = 3.0
-PATIENCE_SECONDS = 60.0
+NO_WORKERS_SECONDS = 60.0
 _CHECK_SECONDS = 2.0
 _QUEUED_PER_THREAD = 8
-_QUEUED_ELSEWHERE = 256
+_QUEUED_REMOTELY = 256
 _ADDRESS = re.compile(r"(?:[a-z]+://)?[^\s/]+:([0-9]{1,5})")
 _AGENT_FILES = "kibitz_agent_"  # How ``as_player`` names the modules that it loads from files.
 
@@ -39,8 +42,8 @@ class Workers:
     def __init__(self, executor: Executor, room: int) -> None:
         self._executor, self.room = executor, room
 
-    def submit(self, work: Callable[[Task, Stop | None], Outcome], task: Task, stop: Stop) -> Future[Outcome]:
-        return self._executor.submit(work, task, stop)
+    def submit(self, work: Work[Task, Outcome], task: Task, stop: CancelToken) -> Future[Outcome]:
+        return self._executor.submit(_work_here, work, task, stop)
 
     def result(self, future: Future[Outcome]) -> Outcome:
         return future.result()
@@ -53,15 +56,15 @@ class Workers:
         wait([future for future in futures if not future.cancel()])
 
 
-class _Elsewhere(Workers):
+class _Remote(Workers):
     """A task travels as bytes, so that no scheduler looks inside it. It holds rule text, never object code."""
 
     _losses: tuple[type[BaseException], ...] = (CancelledError, BrokenExecutor)
 
-    def submit(self, work: Callable[[Task, Stop | None], Outcome], task: Task, stop: Stop) -> Future[Outcome]:
-        parcel = _packed((work, task))
+    def submit(self, work: Work[Task, Outcome], task: Task, stop: CancelToken) -> Future[Outcome]:
+        payload = _pickled((work, task))
         with self._reporting_losses():
-            return self._executor.submit(_work_on, __version__, _player_stamp(), parcel)
+            return self._executor.submit(_work_on, __version__, _source_digest(), payload)
 
     def result(self, future: Future[Outcome]) -> Outcome:
         with self._reporting_losses():
@@ -81,17 +84,17 @@ class _Elsewhere(Workers):
             ) from error
 
 
-class _Cluster(_Elsewhere):
-    """Dask plays a lost worker's batches again elsewhere, and they come out the same."""
+class _Cluster(_Remote):
+    """Dask does a lost worker's batches again elsewhere, and they come out the same."""
 
     def __init__(self, client: Any, address: str) -> None:
         from distributed import KilledWorker
         from distributed.client import ClosedClientError
 
-        super().__init__(client.get_executor(pure=False), max(_QUEUED_ELSEWHERE, 4 * sum(client.nthreads().values())))
+        super().__init__(client.get_executor(pure=False), max(_QUEUED_REMOTELY, 4 * sum(client.nthreads().values())))
         self._losses = (*self._losses, KilledWorker, ClosedClientError, OSError)
         self._client, self._address = client, address
-        self._checked = self._manned = time.monotonic()
+        self._checked = self._had_workers = time.monotonic()
 
     def check(self) -> None:
         if (now := time.monotonic()) - self._checked < _CHECK_SECONDS:
@@ -101,12 +104,12 @@ class _Cluster(_Elsewhere):
             if self._client.status != "running":
                 raise ConnectionError
             if self._client.nthreads():
-                self._manned = now
-            elif now - self._manned < PATIENCE_SECONDS:
+                self._had_workers = now
+            elif now - self._had_workers < NO_WORKERS_SECONDS:
                 announce(f"Waiting for workers: the scheduler at {self._address} has none.")
             else:
                 raise KibitzError(
-                    f"the scheduler at {self._address} has had no workers for {PATIENCE_SECONDS:.0f} seconds",
+                    f"the scheduler at {self._address} has had no workers for {NO_WORKERS_SECONDS:.0f} seconds",
                     hint=f"start some with `dask worker {self._address}`",
                 )
 
@@ -115,7 +118,7 @@ class _Cluster(_Elsewhere):
 
 
 @contextmanager
-def hired(jobs: int | None, executor: Executor | str | None) -> Iterator[Workers]:
+def open_workers(jobs: int | None, executor: Executor | str | None) -> Iterator[Workers]:
     """Workers for one run. Text is the address of a Dask scheduler. An executor is left open for its owner."""
     threads = resolve_jobs(jobs)
     if executor is None:
@@ -125,7 +128,7 @@ def hired(jobs: int | None, executor: Executor | str | None) -> Iterator[Workers
         with _connected(executor.strip()) as client:
             yield _Cluster(client, executor.strip())
     elif isinstance(executor, Executor):
-        yield _Elsewhere(executor, _QUEUED_ELSEWHERE)
+        yield _Remote(executor, _QUEUED_REMOTELY)
     else:
         raise KibitzError(f"{executor!r} is not an executor", hint="for a Dask client, give client.get_executor()")
 
@@ -147,7 +150,7 @@ def _connected(address: str) -> Iterator[Any]:
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL)
         try:
-            _knock(address)
+            _require_handshake(address)
             client = Client(address, timeout=2 * CONNECT_SECONDS, set_as_default=False)
         except Exception as error:  # Dask's transports raise many kinds.
             raise KibitzError(
@@ -161,7 +164,7 @@ def _connected(address: str) -> Iterator[Any]:
                 client.close(timeout=CONNECT_SECONDS)
 
 
-def _knock(address: str) -> None:
+def _require_handshake(address: str) -> None:
     """Dask's client would wait for ever on a port that accepts a connection and then says nothing."""
     import asyncio
 
@@ -176,7 +179,7 @@ def _knock(address: str) -> None:
         thread.submit(asyncio.run, shake_hands()).result()
 
 
-def _packed(value: object) -> bytes:
+def _pickled(value: object) -> bytes:
     """With cloudpickle, which Dask brings, an agent from a file or a notebook takes its code along."""
     dumps: Callable[[object], bytes] = pickle.dumps
     with suppress(ImportError):
@@ -192,19 +195,24 @@ def _packed(value: object) -> bytes:
 
 
 @functools.cache
-def _player_stamp() -> str:
-    """A digest of the code that decides how a game goes. Line ends differ between systems, so they do not count."""
+def _source_digest() -> str:
+    """A digest of the code that computes results. Line ends differ between systems, so they do not count."""
     package = Path(__file__).parents[2]
-    sources = (path for layer in ("rules", "engine", "agents") for path in (package / layer).rglob("*.py"))
+    sources = (path for path in package.rglob("*.py") if path.relative_to(package).parts[0] not in ("cli", "reports"))
     return digest(*sorted(path.read_text(encoding="utf-8") for path in sources))
 
 
-def _work_on(version: str, stamp: str, parcel: bytes) -> Any:
-    if (version, stamp) != (__version__, _player_stamp()):
+def _work_here(work: Work[Task, Outcome], task: Task, stop: CancelToken) -> Outcome:
+    with job(cancel=stop):
+        return work(task, stop)
+
+
+def _work_on(version: str, stamp: str, payload: bytes) -> Any:
+    if (version, stamp) != (__version__, _source_digest()):
         theirs = f"Kibitz {__version__}" if version != __version__ else "a changed copy of Kibitz"
         raise KibitzError(f"a worker has {theirs}, not this {version}", hint="install the same release everywhere")
     try:
-        work, task = pickle.loads(parcel)
+        work, task = pickle.loads(payload)
     except (ImportError, AttributeError) as error:
         raise KibitzError(f"a worker cannot load an agent: {error}", hint="install what it needs there") from None
     return work(task, None)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import llvmlite
 
+from kibitz._core.jobs.threads import run_stoppably
 from kibitz.engine.runtime import _backend
 
 
@@ -40,5 +41,6 @@ def _started() -> subprocess.Popen[bytes] | None:
 
 def _object_code(child: subprocess.Popen[bytes], assembly: str, level: int) -> bytes:
     """If the child fails, the work is done here, where a real error has its traceback."""
-    code, _ = child.communicate(json.dumps([assembly, level]).encode() + b"\n")
+    request = json.dumps([assembly, level]).encode() + b"\n"
+    code, _ = run_stoppably(lambda: child.communicate(request), child.kill)
     return code if code and not child.returncode else _backend.object_code(assembly, level)

@@ -11,9 +11,9 @@ import numpy as np
 
 from kibitz._core.estimate import Estimate, from_moments
 from kibitz._core.files import StrPath
-from kibitz._core.jobs.cancelling import Stop
+from kibitz._core.jobs.cancelling import CancelToken
 from kibitz._core.jobs.runner import run_batches
-from kibitz._core.jobs.workers import hired
+from kibitz._core.jobs.workers import open_workers
 from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
 from kibitz._core.settings import resolve_seed
@@ -109,7 +109,7 @@ def simulate(
         progress("Playing", played, games)
 
     batches = (range(first, min(first + size, games)) for first in range(0, games, size))
-    with hired(jobs, executor) as workers:
+    with open_workers(jobs, executor) as workers:
         interrupted = run_batches(work, batches, collect, workers)
     decisions, options, *rest = (moments.estimate() for moments in totals)
     scores, wins = tuple(rest[: game.players]), tuple(rest[game.players :])
@@ -119,7 +119,7 @@ def simulate(
     )
 
 
-def _play(game: Game, seed: int, limit: int, numbers: range, stop: Stop | None) -> tuple[int, list[_Moments]]:
+def _play(game: Game, seed: int, limit: int, numbers: range, stop: CancelToken | None) -> tuple[int, list[_Moments]]:
     outcomes = random_games(game, seed, numbers, limit, stop)
     finished = outcomes.finished
     decisions, scores = outcomes.decisions[finished], outcomes.scores[finished]

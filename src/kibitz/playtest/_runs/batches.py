@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kibitz._core.errors import KibitzError
-from kibitz._core.jobs.cancelling import Stop
+from kibitz._core.jobs.cancelling import CancelToken
 from kibitz.agents.players import Player, player_name
 from kibitz.agents.table import Limits, Table
 from kibitz.engine import Game
@@ -42,7 +42,7 @@ def own_copy(player: Player) -> Player:
         ) from error
 
 
-def play_batch(batch: Batch, stop: Stop | None = None) -> Records:
+def play_batch(batch: Batch, stop: CancelToken | None = None) -> Records:
     """An empty batch compiles all that the others need, and gives empty records."""
     watch = tracked_cells(batch.game, batch.track)
     players = tuple(map(own_copy, batch.players))

@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.files import StrPath
-from kibitz._core.jobs.cancelling import Stop
-from kibitz._core.jobs.runner import run_batches
-from kibitz._core.jobs.workers import Workers, hired
-from kibitz._core.settings import resolve_seed
+from kibitz._core.jobs import run as jobs_run
+from kibitz._core.jobs.cancelling import CancelToken
+from kibitz._core.jobs.journal import Settings
 from kibitz.playtest._experiments.records import Records, joined
 from kibitz.playtest._runs.batches import Batch, play_batch
-from kibitz.playtest._runs.journal import Journal, Settings, open_journal
+from kibitz.playtest._runs.encoding import decode_records, encode_records
 
 Label = TypeVar("Label")
 Played = Records | KibitzError
@@ -24,26 +22,24 @@ Played = Records | KibitzError
 _PARTS_JOINED = 64
 
 
-@dataclass
 class Run:
-    seed: int
-    workers: Workers
-    journal: Journal | None
-    interrupted: bool = False
+    """Once Ctrl-C has ``interrupted`` a run, it plays no more."""
+
+    def __init__(self, run: jobs_run.Run) -> None:
+        self._run, self.seed = run, run.seed
+
+    @property
+    def interrupted(self) -> bool:
+        return self._run.interrupted
+
+    @interrupted.setter
+    def interrupted(self, interrupted: bool) -> None:
+        self._run.interrupted = interrupted
 
     def play(self, batches: Iterable[tuple[Label, Batch]], collect: Callable[[Label, Played], None]) -> None:
         """Give ``collect`` each batch's label, in turn, with its records or with the error that stopped it."""
-        if not self.interrupted:
-            self.interrupted = run_batches(
-                _play, batches, lambda task, played: collect(task[0], played), self.workers, self
-            )
-
-    def recall(self, task: tuple[Any, Batch]) -> Played | None:
-        return None if self.journal is None else self.journal.recall(_name(task))
-
-    def keep(self, task: tuple[Any, Batch], outcome: Played) -> None:
-        if self.journal is not None and isinstance(outcome, Records) and len(outcome.numbers) == len(task[1].numbers):
-            self.journal.keep(_name(task), outcome)
+        codec = jobs_run.Codec[tuple[Label, Batch], Played](_name, _encoded, decode_records)
+        self._run.do(_play, batches, lambda task, played: collect(task[0], played), codec)
 
 
 @contextmanager
@@ -55,19 +51,9 @@ def started(
     journal: StrPath | bool,
     resume: bool,
 ) -> Iterator[Run]:
-    fresh = resolve_seed(seed)
-    with hired(jobs, executor) as workers:
-        saved = open_journal(journal, settings, seed, resume)
-        run = Run(fresh if saved is None else saved.header.seed, workers, saved)
-        try:
-            yield run
-        except KibitzError:
-            # A journal with nothing in it would only stand in the way of the corrected command.
-            if saved is not None:
-                saved.drop_if_empty()
-            raise
-    if saved is not None and not run.interrupted:
-        saved.finish()
+    options = jobs_run.RunOptions(seed=seed, jobs=jobs, executor=executor, journal=journal, resume=resume)
+    with jobs_run.open_run(settings, options) as run:
+        yield Run(run)
 
 
 def _name(task: tuple[Any, Batch]) -> str:
@@ -77,9 +63,15 @@ def _name(task: tuple[Any, Batch]) -> str:
     return "/".join(map(str, (*parts, f"{batch.numbers.start}-{batch.numbers.stop}")))
 
 
-def _play(task: tuple[Any, Batch], stop: Stop | None) -> Played:
+def _encoded(task: tuple[Any, Batch], played: Played) -> bytes | None:
+    _, batch = task
+    return encode_records(played) if isinstance(played, Records) and len(played.numbers) == len(batch.numbers) else None
+
+
+def _play(task: tuple[Any, Batch], stop: CancelToken | None) -> Played:
+    _, batch = task
     try:
-        return play_batch(task[1], stop)
+        return play_batch(batch, stop)
     except KibitzError as error:
         return error
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError, Place, require_range
 from kibitz._core.estimate import Estimate, from_moments, proportion
-from kibitz._core.jobs.threads import Workers
+from kibitz._core.jobs.threads import Threads
 from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
 from kibitz._core.settings import resolve_jobs, resolve_seed
@@ -111,7 +111,7 @@ def equity(
         require_range("samples", samples, 1, MAX_SAMPLES)
         if exact:
             raise KibitzError("an answer cannot be both exact and sampled", hint="leave out exact or samples")
-    workers, seed = Workers(resolve_jobs(jobs), progress), resolve_seed(seed)
+    threads, seed = Threads(resolve_jobs(jobs), progress), resolve_seed(seed)
     players = tuple(Range(hands, source=f"range {number}") for number, hands in enumerate(ranges, 1))
     shown, gone = _table_cards(board, dead, len(players))
     live = np.array([_live_weights(hands, number, shown, gone) for number, hands in enumerate(players, 1)])
@@ -122,12 +122,12 @@ def equity(
     estimates: tuple[Estimate, ...] = ()
     by_hand: tuple[Mapping[str, float], ...] = ()
     by_combo: tuple[Mapping[str, float], ...] = ()
-    tallies = None if samples else _count(weights, players, mask_of(shown), mask_of(gone), exact, workers)
+    tallies = None if samples else _count(weights, players, mask_of(shown), mask_of(gone), exact, threads)
     if tallies is None:
         from kibitz.poker._equity.sampling import sample
 
         samples = int(samples or DEFAULT_SAMPLES)
-        sums = sample(weights, mask_of(shown), mask_of(gone), samples, seed, workers)
+        sums = sample(weights, mask_of(shown), mask_of(gone), samples, seed, threads)
         if not sums.any():
             _deals(weights, players, _QUICK[0])  # It names the ranges at fault, if they are narrow enough.
             message = "no deal was found that gives every player a hand: the ranges need the same cards"
@@ -216,13 +216,13 @@ def _deals(weights: Floats, players: Sequence[Range], limit: int) -> NDArray[np.
 
 
 def _count(
-    weights: Floats, players: Sequence[Range], board: int, dead: int, insist: bool, workers: Workers
+    weights: Floats, players: Sequence[Range], board: int, dead: int, insist: bool, threads: Threads
 ) -> Floats | None:
     """Exact tallies, or None where they would take too long."""
     if len(weights) == 2:
         _remove_unmet_hands(weights, players)
         if not board:
-            return _before_the_flop(weights, dead, workers)
+            return _before_the_flop(weights, dead, threads)
     certain = sum(map(_certain_cards, weights))
     deck, to_come = CARD_MASKS[CARD_MASKS & (board | dead | certain) == 0], 5 - board.bit_count()
     group, deals = symmetries([board, dead], [weights]), None
@@ -236,7 +236,7 @@ def _count(
             return None
     from kibitz.poker._equity.showdowns import every_deal, runouts, two_ranges
 
-    tally = two_ranges(weights, workers) if deals is None else every_deal(weights, deals, workers)
+    tally = two_ranges(weights, threads) if deals is None else every_deal(weights, deals, threads)
     return tally_alike_boards(tally, runouts(deck, to_come) | board, group)
 
 
@@ -250,9 +250,9 @@ def _remove_unmet_hands(weights: Floats, players: Sequence[Range]) -> None:
             raise KibitzError("range 2 has no hand left beside range 1: they need the same cards", players[1]._place)
 
 
-def _before_the_flop(weights: Floats, dead: int, workers: Workers) -> Floats:
+def _before_the_flop(weights: Floats, dead: int, threads: Threads) -> Floats:
     combos = np.flatnonzero(weights.any(axis=0))
-    wins, apart = wins_among(combos, dead, workers)
+    wins, apart = wins_among(combos, dead, threads)
     own = weights[:, combos]
     met = math.comb(48 - dead.bit_count(), 5) * np.einsum("ab,pb->pa", apart, own[::-1])
     won, lost = np.einsum("ab,pb->pa", wins, own[::-1]), np.einsum("ba,pb->pa", wins, own[::-1])

@@ -13,14 +13,14 @@ from numpy import uint16 as u16
 from numpy.typing import NDArray
 
 from kibitz._core.jit import kernel
-from kibitz._core.jobs.threads import Workers
+from kibitz._core.jobs.threads import Threads
 from kibitz.poker._cards.strength import popcount, rank_strength
 
 _PAIRS_A_BATCH = 200_000_000
 _ORDERS = math.factorial(5)
 
 
-def term(patterns: NDArray[np.int64], suit: int, dead: int, workers: Workers) -> NDArray[np.int32]:
+def term(patterns: NDArray[np.int64], suit: int, dead: int, threads: Threads) -> NDArray[np.int32]:
     """What flushes in ``suit`` add to each pattern's wins against each; with suit -1, the wins without flushes."""
     gone = np.array([[dead >> (16 * each + rank) & 1 for rank in range(13)] for each in range(4)])
     left = (1 - gone)[np.arange(4) != suit].sum(axis=0)
@@ -40,7 +40,7 @@ def term(patterns: NDArray[np.int64], suit: int, dead: int, workers: Workers) ->
     count = max(1, len(boards) * size * size // _PAIRS_A_BATCH)
     task = "Counting flushes" if suit >= 0 else "Counting boards"
     total: NDArray[np.int32] = sum(  # type: ignore[assignment]
-        workers.map(task, work, [np.ascontiguousarray(boards[start::count]) for start in range(count)])
+        threads.map(task, work, [np.ascontiguousarray(boards[start::count]) for start in range(count)])
     )
     return total // _ORDERS
 

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz._core.cache import cache_folder, cached
-from kibitz._core.jobs.threads import Workers
+from kibitz._core.jobs.threads import Threads
 from kibitz._core.progress import Progress, silent
 from kibitz._core.settings import resolve_jobs
 from kibitz.poker._cards.cards import COMBO_CARDS, COMBO_HANDS, COMBO_MASKS, HANDS
@@ -45,11 +45,11 @@ def _pattern_numbers(suit: int) -> NDArray[np.intp]:
     return _patterns(np.arange(len(COMBO_CARDS)), suit)[1]
 
 
-def _whole_terms(workers: Workers) -> tuple[Counts, Counts]:
+def _whole_terms(threads: Threads) -> tuple[Counts, Counts]:
     def make() -> bytes:
         from kibitz.poker._equity.matchup_terms import term
 
-        terms = (term(_patterns(np.arange(len(COMBO_CARDS)), suit)[0], suit, 0, workers) for suit in (_NO_SUIT, 0))
+        terms = (term(_patterns(np.arange(len(COMBO_CARDS)), suit)[0], suit, 0, threads) for suit in (_NO_SUIT, 0))
         return b"".join(counts.astype("<i4").tobytes() for counts in terms)
 
     folder = cache_folder()
@@ -59,7 +59,7 @@ def _whole_terms(workers: Workers) -> tuple[Counts, Counts]:
     return _loaded[folder]
 
 
-def wins_among(combos: NDArray[np.intp], dead: int, workers: Workers) -> tuple[Counts, NDArray[np.bool_]]:
+def wins_among(combos: NDArray[np.intp], dead: int, threads: Threads) -> tuple[Counts, NDArray[np.bool_]]:
     """Boards without the ``dead`` cards that a row's combination wins against a column's, and which pairs can meet."""
     wins = np.zeros((len(combos), len(combos)), np.int32)
     for suit in (_NO_SUIT, 0, 1, 2, 3):
@@ -67,9 +67,9 @@ def wins_among(combos: NDArray[np.intp], dead: int, workers: Workers) -> tuple[C
             from kibitz.poker._equity.matchup_terms import term
 
             patterns, which = _patterns(combos, suit)
-            counts = term(patterns, suit, dead, workers)
+            counts = term(patterns, suit, dead, threads)
         else:
-            counts, which = _whole_terms(workers)[suit != _NO_SUIT], _pattern_numbers(suit)[combos]
+            counts, which = _whole_terms(threads)[suit != _NO_SUIT], _pattern_numbers(suit)[combos]
         wins += counts.take(which, axis=1).take(which, axis=0)
     apart = (COMBO_MASKS[combos, None] & COMBO_MASKS[combos]) == 0
     wins *= apart
@@ -102,6 +102,6 @@ def preflop_table(*, jobs: int | None = None, progress: Progress = silent) -> Pr
     starts = np.searchsorted(COMBO_HANDS[order], np.arange(HANDS))
     wins, deals = (
         np.add.reduceat(np.add.reduceat(counts, starts, axis=1, dtype=np.int64), starts, axis=0)
-        for counts in wins_among(order, 0, Workers(resolve_jobs(jobs), progress))
+        for counts in wins_among(order, 0, Threads(resolve_jobs(jobs), progress))
     )
     return PreflopTable(deals, wins)

@@ -14,7 +14,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from kibitz._core.jit import kernel
-from kibitz._core.jobs.threads import Workers
+from kibitz._core.jobs.threads import Threads
 from kibitz.poker._cards.cards import CARD_MASKS, COMBO_CARDS, COMBO_MASKS
 from kibitz.poker._cards.strength import strength
 
@@ -27,7 +27,7 @@ _TRIES = 24
 _CANCELLATION = 1e-6  # A smaller share of a range is summed afresh, since subtraction has lost its digits.
 
 
-def sample(weights: Floats, board: int, dead: int, samples: int, seed: int, workers: Workers) -> Floats:
+def sample(weights: Floats, board: int, dead: int, samples: int, seed: int, threads: Threads) -> Floats:
     """For each player, the sums over deals of w, w won, w tied, w x, w², w² x and w² x², for a share x of the pot."""
     order = np.argsort(np.count_nonzero(weights, axis=1), kind="stable")
     weights = weights[order]
@@ -56,7 +56,7 @@ def sample(weights: Floats, board: int, dead: int, samples: int, seed: int, work
         return sums
 
     total = np.zeros((len(weights), 7))
-    for done, sums in enumerate(workers.map("Sampling deals", work, range(0, samples, _DEALS_A_BATCH)), 1):
+    for done, sums in enumerate(threads.map("Sampling deals", work, range(0, samples, _DEALS_A_BATCH)), 1):
         total[order] += sums
         if done == _PATIENCE and not total.any():
             break

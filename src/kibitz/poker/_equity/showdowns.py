@@ -14,7 +14,7 @@ from numpy import int32 as i32
 from numpy.typing import NDArray
 
 from kibitz._core.jit import kernel
-from kibitz._core.jobs.threads import Workers
+from kibitz._core.jobs.threads import Threads
 from kibitz.poker._cards.cards import COMBO_CARDS, COMBO_MASKS, COMBOS
 from kibitz.poker._cards.strength import strength
 
@@ -38,7 +38,7 @@ def runouts(deck: Masks, count: int) -> Masks:
     return sets
 
 
-def two_ranges(weights: Floats, workers: Workers) -> Callable[[Masks], Floats]:
+def two_ranges(weights: Floats, threads: Threads) -> Callable[[Masks], Floats]:
     """Sort the hands on each board, then sweep them upwards with a running weight for each card."""
     combos = np.flatnonzero(weights.any(axis=0))
     masks, cards, own = COMBO_MASKS[combos], COMBO_CARDS[combos], np.ascontiguousarray(weights[:, combos].T)
@@ -53,7 +53,7 @@ def two_ranges(weights: Floats, workers: Workers) -> Callable[[Masks], Floats]:
 
     def tally(boards: Masks) -> Floats:
         step = max(1, _HANDS_A_BATCH // len(combos))
-        sums = sum(workers.map(_TASK, work, [boards[start : start + step] for start in range(0, len(boards), step)]))
+        sums = sum(threads.map(_TASK, work, [boards[start : start + step] for start in range(0, len(boards), step)]))
         below, up_to, met = np.transpose(sums, (1, 2, 0))[:, ::-1] * own.T
         tallies = np.zeros((2, 4, COMBOS))
         tallies[:, :, combos] = np.stack([met, below, up_to - below, (below + up_to) / 2], axis=1)
@@ -112,7 +112,7 @@ def _add_apart(
         sums[hand, slot, 1] += second - holding[high, 1] - holding[low, 1] + weights[hand, 1]
 
 
-def every_deal(weights: Floats, deals: NDArray[np.int16], workers: Workers) -> Callable[[Masks], Floats]:
+def every_deal(weights: Floats, deals: NDArray[np.int16], threads: Threads) -> Callable[[Masks], Floats]:
     """``deals`` has a combination for each player in each row."""
     players = len(weights)
     combos = np.flatnonzero(np.bincount(deals.ravel()))
@@ -128,7 +128,7 @@ def every_deal(weights: Floats, deals: NDArray[np.int16], workers: Workers) -> C
 
     def tally(boards: Masks) -> Floats:
         tallies = np.zeros((players, 4, COMBOS))
-        tallies[:, :, combos] = np.transpose(sum(workers.map(_TASK, work, _tiles(boards, deals, masks))), (0, 2, 1))
+        tallies[:, :, combos] = np.transpose(sum(threads.map(_TASK, work, _tiles(boards, deals, masks))), (0, 2, 1))
         return tallies
 
     return tally

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz._core.jobs.context import checkpoint
 from kibitz.poker.postflop import _kernels as k
 from kibitz.poker.postflop import _walk as w
 from kibitz.poker.postflop._boards import COMBO, COPIES, Boards, Hands
@@ -144,6 +145,7 @@ class Runner:
 
     def run(self, passes: Sequence[tuple[int, int]], rates: NDArray[Any] | None = None) -> None:
         """Run each pass, a player and a mode, from the reach that `arrive` set."""
+        checkpoint()
         job, tables = self._job, self._tables
         job[w.PASSES], job[w.JOINED :] = len(passes), 0
         self._roots[1] = 0

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from kibitz._core.errors import KibitzError
+from kibitz._core.jobs.context import checkpoint
 from kibitz.poker._cards.cards import COMBO_CARDS, COMBOS, mask_of
 from kibitz.poker._cards.suit_symmetry import symmetries
 from kibitz.poker.postflop import _locks
@@ -132,6 +133,7 @@ class Game:
             return copy
         cards: list[int] = []
         for board, depth in enumerate(new.boards.depth.tolist()):
+            checkpoint()
             cards = [*cards[: depth - 1], int(new.boards.card[board])] if depth else []
             twin, names = old.boards.deal(cards)
             for player in (0, 1):

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from kibitz._core.jobs.context import checkpoint
 from kibitz.poker.postflop._simd import LANES
 from kibitz.poker.postflop._spot import RIVER, Spot
 from kibitz.poker.postflop._tree import Kind, Node, winnings
@@ -128,6 +129,7 @@ def compile_street(spot: Spot, roots: list[Node], player: int) -> Program:
         return lane
 
     for index, root in enumerate(roots):
+        checkpoint()
         visit(root, index, index)
     for lane in bets:
         lane.source += next_row

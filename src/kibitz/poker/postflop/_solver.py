@@ -14,8 +14,6 @@ by an exact best response.
 from __future__ import annotations
 
 import math
-import signal
-import threading
 import time
 import warnings
 from collections.abc import Iterator
@@ -28,6 +26,7 @@ from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError, KibitzWarning, require_range
 from kibitz._core.files import StrPath
+from kibitz._core.jobs.threads import deferred_interrupt
 from kibitz._core.progress import Progress, announce, silent
 from kibitz._core.settings import resolve_jobs
 from kibitz.poker.postflop import _kernels as k
@@ -52,7 +51,7 @@ _FALL = 1.8
 _STALL_ITERATIONS, _STALL_FACTOR = 500, 8
 _SECONDS_BETWEEN_NEWS = 10
 _BATCH_ROWS = 10_000_000
-"""Rows of the tables that one call of the kernel works through: a fraction of a second, so that Ctrl-C is prompt."""
+"""Rows of the tables that one call of the kernel works through: a fraction of a second, so that stopping is prompt."""
 
 
 def solve(
@@ -160,15 +159,8 @@ def _session(game: Game, tables: Tables, done: int, threads: int) -> Iterator[_S
     # The calling thread works too, and the others start only when they are given work.
     with ThreadPoolExecutor(max(1, threads - 1)) as pool:
         session = _Session(game, tables, done, game.runner(game.engine, tables, pool, threads))
-        main = threading.current_thread() is threading.main_thread()
-        deferred = main and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        try:
-            if deferred:
-                signal.signal(signal.SIGINT, lambda *_: setattr(session, "interrupted", True))
+        with deferred_interrupt(session.interrupt):
             yield session
-        finally:
-            if deferred:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class _Session:
@@ -176,6 +168,9 @@ class _Session:
         self.game, self.tables, self.done = game, tables, done
         self.runner, self.interrupted = runner, False
         self._values: dict[tuple[int, int, int], float] = {}
+
+    def interrupt(self) -> None:
+        self.interrupted = True
 
     def learn(self, target: float, most: int, exploitability: float, progress: Progress) -> None:
         task = f"Solving to {target:g}% of the pot" if target else "Solving"

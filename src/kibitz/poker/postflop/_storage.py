@@ -21,6 +21,7 @@ import numpy as np
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.files import StrPath, atomic_writer
+from kibitz._core.jobs.context import checkpoint
 from kibitz._core.version import __version__
 from kibitz.poker.postflop import _locks
 from kibitz.poker.postflop._engine import Tables
@@ -144,4 +145,5 @@ def _read_header(file: BufferedReader, path: StrPath) -> _Header:
 def _pieces(tables: Tables) -> Iterator[Any]:
     for table in (tables.regrets, tables.averages):
         for start in range(0, len(table), _PIECE_ROWS):
+            checkpoint()
             yield table[start : start + _PIECE_ROWS]

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError
+from kibitz._core.jobs.context import checkpoint
 from kibitz.poker.postflop._spot import RIVER, STREETS, Spot
 
 MAX_RAISES = 60
@@ -84,6 +85,7 @@ def build_tree(spot: Spot, most: int) -> Node | None:
     root = Node(_start(spot, len(spot.board) - 3, 0.0, donk=False))
     pending = [root]
     while pending:
+        checkpoint()
         node = pending.pop()
         most -= node.state.kind is Kind.DECISION
         if most < 0:

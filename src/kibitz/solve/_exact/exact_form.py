@@ -11,6 +11,7 @@ from itertools import accumulate
 from scipy import sparse
 
 from kibitz._core.errors import KibitzError
+from kibitz._core.jobs.context import checkpoint
 from kibitz.solve._exact.lu import dot
 from kibitz.solve._exact.rational import ONE, ZERO, Rational, Vector, rational
 from kibitz.solve._exact.sequence_form import SequenceForm, Sequences
@@ -159,6 +160,7 @@ def sum_endings(
     sums: dict[tuple[int, int], Rational] = {}
     pending = [(0, 0, ONE)]
     for node in tree.nodes:
+        checkpoint()
         first, second, chance = pending.pop()
         if isinstance(node, tuple):
             sums[first, second] = sums.get((first, second), ZERO) + chance * amounts[id(node)]

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import threading
 from typing import Any, Literal
 
 import highspy
 import numpy as np
 from numpy.typing import NDArray
+
+from kibitz._core.jobs.threads import run_stoppably
 
 Floats = NDArray[np.float64]
 Method = Literal["dual", "primal", "interior"]
@@ -43,23 +44,8 @@ def load(cost: Floats, matrix: Any, rows: tuple[Floats, Floats], columns: tuple[
 
 
 def run(solver: Any) -> bool:
-    """Solve, and say whether an optimum was found. The work is on a thread of its own, so that Ctrl-C is heard."""
-    finished = threading.Event()
-
-    def work() -> None:
-        try:
-            solver.run()
-        finally:
-            finished.set()
-
-    threading.Thread(target=work).start()
-    try:
-        while not finished.wait(0.1):
-            pass
-    except BaseException:
-        solver.cancelSolve()
-        finished.wait()
-        raise
+    """Solve, and say whether an optimum was found."""
+    run_stoppably(solver.run, solver.cancelSolve)
     return bool(solver.getModelStatus() == highspy.HighsModelStatus.kOptimal)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from flint import fmpq_mat
 
+from kibitz._core.jobs.context import checkpoint
 from kibitz.solve._exact.rational import ZERO, Rational, Vector
 
 _DENSE_FROM = 12  # Once even the shortest column is this long and a quarter full, FLINT's dense solver is faster.
@@ -39,6 +40,7 @@ class Factors:
         self._shortest = sorted((len(rows), column) for column, rows in self._members.items())
         self.work = sum(map(len, columns))
         while self._members and (pivot := self._next_pivot()) is not None:
+            checkpoint()
             self._eliminate(*pivot)
         left = len(self._members)
         self._dense = fmpq_mat(left, left, [row.get(j, ZERO) for row in self._rows.values() for j in self._members])

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from kibitz._core.jobs.context import checkpoint
 from kibitz.solve._exact import highs
 from kibitz.solve._exact.lu import Factors, dot
 from kibitz.solve._exact.rational import ONE, ZERO, Rational, Vector
@@ -108,6 +109,7 @@ class _Tableau:
         self._factorise()
 
     def _factorise(self) -> None:
+        checkpoint()
         self._factors = Factors([self._columns[j] for j in self.basis])
         self.values = self._factors.solve(self._right)
 

@@ -16,6 +16,7 @@ from scipy import sparse
 from scipy.special import chdtrc, chdtri
 
 from kibitz._core.estimate import CONFIDENCE
+from kibitz._core.jobs.context import checkpoint
 from kibitz.solve._exact.highs import Floats
 from kibitz.solve._exact.sequence_form import Indices, Sequences
 from kibitz.solve._opponent.observations import Evidence
@@ -61,6 +62,7 @@ class Likelihood:
 
     def expectations(self, behaviours: Floats) -> tuple[Floats, Floats]:
         """Each column's log-likelihood, and how often each of its actions is thought to have been taken."""
+        checkpoint()
         plans = np.exp(self._chains @ np.log(np.maximum(behaviours, _TINY)))
         chances = np.maximum(self._hands @ plans, _TINY)
         taken = self._chains_back @ (plans * (self._hands_back @ (self._counts / chances)))

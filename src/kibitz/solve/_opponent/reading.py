@@ -13,6 +13,7 @@ import numpy as np
 from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.estimate import Estimate
 from kibitz._core.files import StrPath
+from kibitz._core.jobs.context import with_checkpoints
 from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
 from kibitz.solve._exact.exact_form import Decisions, Weights, exact_form
@@ -92,7 +93,7 @@ def read_opponent(
         require_range("hands", hands, 1, MAX_HANDS)
         if not frequencies:
             raise KibitzError("a number of hands goes with frequencies; a log counts its own")
-    tree, _, notes = contest(game, parameters, objective, progress)
+    tree, _, notes = contest(game, parameters, objective, with_checkpoints(progress))
     form, player = exact_form(tree), player_index(tree, opponent)
     decisions = form.players[player]
     if not 1 < decisions.size <= MAX_SEQUENCES:

@@ -1,14 +1,13 @@
 """Finished batches on disk, so that a run that is killed can go on.
 
 A journal is text. Its first line is JSON: the format, the seed and the run's settings. Every other line is one batch:
-its name, a space, and its records as JSON, deflated and in base 64. Deflate has a checksum, so a line that was torn
-or damaged is recognised, and its batch is played again. Nothing in a journal is ever executed.
+its name, a space, and the bytes that its caller gave, deflated and in base 64. Deflate has a checksum, so a line that
+was torn or damaged is recognised, and its batch is done again. Nothing in a journal is ever executed.
 """
 
 from __future__ import annotations
 
 import base64
-import dataclasses
 import json
 import secrets
 import time
@@ -19,8 +18,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import numpy as np
+from urllib.parse import quote, unquote
 
 from kibitz._core.cache import cache_folder
 from kibitz._core.errors import KibitzError, KibitzWarning
@@ -29,19 +27,22 @@ from kibitz._core.progress import announce
 from kibitz._core.settings import resolve_seed
 from kibitz._core.text import counted, listed
 from kibitz._core.version import __version__
-from kibitz.playtest._experiments.records import LeadHistory, Records
 
 FORMAT = 1
+MAX_CONTENT_BYTES = 50_000_000
 _KIND = "kibitz journal"
-_MAX_LINE_BYTES = 50_000_000
-_TYPES = {"b": "|b1", "i": "<i8", "f": "<f8"}
+_MAX_LINE_BYTES = 2 * MAX_CONTENT_BYTES
+_RELEASE = "version of Kibitz"
 _RUNNING, _FINISHED = ".journal", ".finished"
 _KEPT = {_RUNNING: 50, _FINISHED: 5}
 _KEPT_SECONDS = 30 * 24 * 3600
 _AFRESH = "give the same settings, or leave out --resume to start again"
 
 Settings = Mapping[str, Any]
-"""All that decides a run's result but the seed, under the names that a refusal uses."""
+"""All that decides a run's result but the seed, under the names that a refusal uses. One is the "command".
+
+A missing setting counts as None. So that older journals resume, a new one is None where it changes nothing.
+"""
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Header:
         return [
             f"{name} ({saved.get(name)}, not {asked.get(name)})" if isinstance(saved.get(name), int | str) else name
             for name in {**asked, **saved}
-            if saved.get(name) != asked.get(name)
+            if name != _RELEASE and saved.get(name) != asked.get(name)
         ]
 
 
@@ -79,27 +80,28 @@ class Journal:
                 name, _, body = line.strip().partition(b" ")
                 with suppress(ValueError):
                     _inflated(body)
-                    journal._lines[name.decode()] = body
+                    journal._lines[unquote(name.decode())] = body
         return journal
 
     def names(self) -> list[str]:
         """The batches that are saved and have not been recalled."""
         return list(self._lines)
 
-    def recall(self, name: str) -> Records | None:
-        try:
-            return _decoded(_inflated(self._lines.pop(name)))
-        except (LookupError, ValueError, TypeError, AttributeError):
-            return None
+    def recall(self, name: str) -> bytes | None:
+        """What was last kept under this name when the file was read. It is given once, and then forgotten."""
+        body = self._lines.pop(name, None)
+        return None if body is None else _inflated(body)
 
-    def keep(self, name: str, records: Records) -> None:
+    def keep(self, name: str, content: bytes) -> None:
         """The line break comes first, so that a torn line before this one cannot spoil it."""
+        if len(content) > MAX_CONTENT_BYTES:
+            raise ValueError(f"{name} has {len(content):,} bytes, and a journal's limit is {MAX_CONTENT_BYTES:,}")
         if not self._writable:
             return
         try:
             with self.path.open("r+b") as file:
                 file.seek(0, 2)
-                file.write(b"\n" + name.encode() + b" " + base64.b64encode(zlib.compress(_encoded(records), 1)))
+                file.write(b"\n" + quote(name).encode() + b" " + base64.b64encode(zlib.compress(content, 1)))
         except OSError as error:
             self._writable = False
             message = f"cannot write {self.path}: {error.strerror or error}. The run goes on without saving."
@@ -122,7 +124,7 @@ class Journal:
 
 def open_journal(where: StrPath | bool, settings: Settings, seed: int | None, resume: bool) -> Journal | None:
     """The journal in a file or, given True, in the cache folder. With no seed, a resumed run has its old one."""
-    settings = json.loads(json.dumps({**settings, "version of Kibitz": __version__}))
+    settings = json.loads(json.dumps({**settings, _RELEASE: __version__}))
     if isinstance(where, bool):
         if not where and not resume:
             return None
@@ -139,6 +141,9 @@ def open_journal(where: StrPath | bool, settings: Settings, seed: int | None, re
         raise KibitzError(f"{saved} holds a run already", hint="add --resume to continue it, or name another file")
     if differences := header.differences(settings, seed):
         raise KibitzError(f"cannot resume: the saved run differs in its {listed(differences)}", hint=_AFRESH)
+    if (release := header.settings.get(_RELEASE)) != __version__:
+        message = f"the saved batches are from Kibitz {release}, so the result may differ from a fresh run's"
+        warnings.warn(message, KibitzWarning, stacklevel=2)
     journal = Journal.read(saved, automatic=path is None)
     announce(f"Resuming with {counted(len(journal.names()), 'saved batch', 'saved batches')}.")
     return journal
@@ -206,37 +211,7 @@ def _header(path: Path) -> Header:
 def _inflated(body: bytes) -> bytes:
     inflater = zlib.decompressobj()
     with suppress(zlib.error):
-        text = inflater.decompress(base64.b64decode(body), _MAX_LINE_BYTES)
+        text = inflater.decompress(base64.b64decode(body), MAX_CONTENT_BYTES + 1)
         if inflater.eof:
             return text
     raise ValueError("a damaged line")
-
-
-def _encoded(records: Records) -> bytes:
-    arrays = {
-        name: [
-            array.dtype.kind,
-            array.shape,
-            base64.b64encode(array.astype(_TYPES[array.dtype.kind]).tobytes()).decode(),
-        ]
-        for name, array in vars(records).items()
-        if name != "histories"
-    }
-    return json.dumps({"arrays": arrays, "histories": list(map(vars, records.histories))}).encode()
-
-
-def _decoded(text: bytes) -> Records:
-    fields = json.loads(text)
-    arrays: dict[str, Any] = {
-        name: np.frombuffer(base64.b64decode(content), _TYPES[kind]).reshape(shape)
-        for name, (kind, shape, content) in fields["arrays"].items()
-    }
-    names = [field.name for field in dataclasses.fields(LeadHistory)]
-    histories = tuple(LeadHistory(*(_frozen(history[name]) for name in names)) for history in fields["histories"])
-    return Records(**arrays, histories=histories)
-
-
-def _frozen(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _frozen(item) for name, item in value.items()}
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -142,5 +142,6 @@ def test_the_sequence_form_needs_no_tree(method):
 
 
 def test_the_float_solver_loads_no_heavy_library():
-    code = "import sys, kibitz.solve._sequence_form; print({'flint', 'sympy', 'numba', 'llvmlite'} & set(sys.modules))"
+    code = "import sys, kibitz.solve._exact.sequence_form\n"
+    code += "print({'flint', 'sympy', 'numba', 'llvmlite'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"

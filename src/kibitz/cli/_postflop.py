@@ -210,9 +210,7 @@ def _spot(file: Path | None, keys: dict[str, Any], locks: list[dict[str, str]]) 
 def _show(
     solution: PostflopSolution, line: str | None, hands: str | None, action: str | None, *, json: bool, out: Path | None
 ) -> int:
-    from rich.console import Console
-
-    from kibitz.reports.internal import postflop, terminal
+    from kibitz.reports.internal import show_overview
 
     result: Result = solution
     if (line, hands, action) != (None, None, None):
@@ -220,7 +218,7 @@ def _show(
         node = node if hands is None else node.only(hands)
         result = node if action is None else node.range(action)
         if not json:
-            terminal.show(postflop.overview(solution), Console(highlight=False))
+            show_overview(solution)
     return finish(result, json=json, out=out, interrupted=solution.interrupted)
 
 

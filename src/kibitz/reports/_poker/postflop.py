@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from rich.console import Console
+
 from kibitz._core.text import counted
 from kibitz.poker.internal import cards_text
 from kibitz.poker.postflop import PostflopSolution
@@ -11,7 +13,7 @@ from kibitz.poker.postflop.internal import PLAYERS, STREETS, bytes_text, chips_t
 from kibitz.reports._poker import postflop_node as nodes
 from kibitz.reports._poker.postflop_viewer import viewer
 from kibitz.reports._render.document import Block, Code, Document, Paragraph, Section, Table, Widget
-from kibitz.reports._render.terminal import Line
+from kibitz.reports._render.terminal import Line, show
 
 
 def _title(solution: PostflopSolution) -> str:
@@ -65,6 +67,10 @@ def overview(solution: PostflopSolution) -> Iterator[Line]:
     yield Paragraph(_accuracy(solution))
     yield from _notices(solution)
     yield _figures(solution)
+
+
+def show_overview(solution: PostflopSolution) -> None:
+    show(overview(solution), Console(highlight=False))
 
 
 def summary(solution: PostflopSolution) -> Iterator[Line]:

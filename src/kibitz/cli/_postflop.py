@@ -88,7 +88,7 @@ def postflop(
     """Solve a hold'em flop, turn or river. Flags override the file, and a quick question needs no file."""
     from kibitz.poker import Range
     from kibitz.poker.postflop import PostflopSolution, best_response, solve
-    from kibitz.poker.postflop.internal import check_line
+    from kibitz.poker.postflop.internal import check_line, has_bet_sizes
 
     named = {"board": board, "pot": pot, "stack": stack, "oop-range": oop, "ip-range": ip, "bet": bet, "raise": raise_}
     given = _nested([(key, value) for key, value in [*named.items(), *keys.items()] if value is not None])
@@ -103,7 +103,7 @@ def postflop(
     _check_port(port, serve=serve)
     if hands is not None:
         Range(hands, source="--hands")
-    if spot.stack and not spot.add_all_in and not any(m.bets or m.donks for street in spot._menus for m in street):
+    if spot.stack and not spot.add_all_in and not has_bet_sizes(spot):
         message = "this spot has no bet sizes, so both players can only check; add some, as in --bet 33%,75%"
         warnings.warn(message, KibitzWarning, stacklevel=1)
     settings: dict[str, Any] = {"target": target, "iterations": iterations, "memory": memory, "jobs": jobs}

@@ -3,7 +3,7 @@ from ._classroom.bluff import BetSize, Exploit
 from ._classroom.vnm import is_letter
 from ._classroom.vnm_formulas import ContourMap, Expression, FormulaTable
 from ._preflop.jam_or_fold import Spans
-from ._preflop.rules import Plan
+from ._preflop.rules import Plan, chart_plans
 
 __all__ = [
     "COMBO_HANDS",
@@ -19,5 +19,6 @@ __all__ = [
     "Spans",
     "card_name",
     "cards_text",
+    "chart_plans",
     "is_letter",
 ]

@@ -50,7 +50,7 @@ class Observations:
         self.low[-1 - len(self._numbers) :], self.high[-1 - len(self._numbers) :] = limits.INT_MIN, limits.INT_MAX
 
     def _names(self, faces: list[str], backs: list[str]) -> Iterator[str]:
-        program, layout = self._game._program, compiled(self._game).layout
+        program, layout = compiled(self._game).program, compiled(self._game).layout
         piles, memories = layout.real.piles, layout.memory.piles
         yield from (f"{role} {seat_name(seat)}" for role in ("I am", "to move:") for seat in range(program.players))
         yield from (f"choice {n + 1}" for n in range(len(program.choices)))
@@ -65,7 +65,7 @@ class Observations:
         yield "decisions"
 
     def of(self, state: Buffer, seat: int) -> Vector:
-        program, layout, words = self._game._program, compiled(self._game).layout, state.view(np.int32)
+        program, layout, words = compiled(self._game).program, compiled(self._game).layout, state.view(np.int32)
         real, memory, players = layout.real, layout.memory, program.players
         flags = np.zeros(2 * players + len(program.choices) + len(program.lineups), np.float32)
         flags[seat] = flags[2 * players + len(program.choices) + words[abi.LINEUP]] = 1

@@ -17,7 +17,7 @@ from scipy import sparse
 
 from kibitz.poker._cards.cards import HANDS
 from kibitz.poker._equity.matchups import BOARDS, PreflopTable
-from kibitz.poker._preflop.rules import Plan, PreflopRules
+from kibitz.poker._preflop.rules import Plan, PreflopRules, chart_plans
 from kibitz.solve.internal import SequenceForm, Sequences, equilibrium
 
 Floats = NDArray[np.float64]
@@ -36,7 +36,7 @@ class PreflopGame:
     def __init__(self, rules: PreflopRules, table: PreflopTable) -> None:
         self.chance = table.deals / table.deals.sum()
         self._edge = (table.wins - table.wins.T) / (BOARDS * table.deals.sum())
-        small, after_call, after_raise = rules._plans().values()
+        small, after_call, after_raise = chart_plans(rules).values()
         after_call = after_call or [Plan()]  # A big blind with no say has one plan.
         self.opens = np.array([plan.action == "raise" for plan in small])
         outcomes = np.array([[rules._outcome(one, other) for other in after_call + after_raise] for one in small])

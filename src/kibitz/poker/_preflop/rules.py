@@ -71,27 +71,6 @@ class PreflopRules:
             raise KibitzError(f"a stack must be above 0 and at most {MAX_BIG_BLINDS:,} big blinds, not {stack:g}")
         return replace(self, stack=float(stack), raise_size=max(0.0, stack - 1 - self.ante))
 
-    def _plans(self) -> dict[str, list[Plan]]:
-        """Each chart's plans. Calling comes before folding later, and few raises before many."""
-        fold = Plan(folds=True)
-        limps = [] if self.stack is not None else [Plan(limps=True)]
-        live = bool(limps and self.cap and not self.call_closes)
-        if live:
-            limps += [Plan(limps=True, folds=True), *self._raising(2, limps=True)]
-        return {
-            "small_blind": [fold, *limps, *self._raising(1)],
-            "big_blind_after_call": [Plan(), *self._raising(1)] if live else [],
-            "big_blind_after_raise": [fold, Plan(), *self._raising(2)] if self.cap else [],
-        }
-
-    def _raising(self, first: int, limps: bool = False) -> list[Plan]:
-        """The plans of a player whose first raise would be the hand's ``first``."""
-        return [
-            Plan(count, limps, folds)
-            for count, last in enumerate(range(first, self.cap + 1, 2), 1)
-            for folds in ((False, True) if last < self.cap else (False,))
-        ]
-
     def _outcome(self, small: Plan, big: Plan) -> tuple[float, float]:
         """What each player stakes on a showdown, and what the small blind gains by a fold. One of the two is 0."""
         if small == Plan(folds=True):
@@ -109,6 +88,29 @@ class PreflopRules:
 
     def _staked(self, bet: float) -> float:
         return min(self.ante + bet, self.stack or math.inf)
+
+
+def chart_plans(rules: PreflopRules) -> dict[str, list[Plan]]:
+    """Each chart's plans. Calling comes before folding later, and few raises before many."""
+    fold = Plan(folds=True)
+    limps = [] if rules.stack is not None else [Plan(limps=True)]
+    live = bool(limps and rules.cap and not rules.call_closes)
+    if live:
+        limps += [Plan(limps=True, folds=True), *_raising(rules, 2, limps=True)]
+    return {
+        "small_blind": [fold, *limps, *_raising(rules, 1)],
+        "big_blind_after_call": [Plan(), *_raising(rules, 1)] if live else [],
+        "big_blind_after_raise": [fold, Plan(), *_raising(rules, 2)] if rules.cap else [],
+    }
+
+
+def _raising(rules: PreflopRules, first: int, limps: bool = False) -> list[Plan]:
+    """The plans of a player whose first raise would be the hand's ``first``."""
+    return [
+        Plan(count, limps, folds)
+        for count, last in enumerate(range(first, rules.cap + 1, 2), 1)
+        for folds in ((False, True) if last < rules.cap else (False,))
+    ]
 
 
 def _checked(blinds: Sequence[float], ante: float) -> tuple[float, float]:

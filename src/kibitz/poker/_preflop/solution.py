@@ -16,7 +16,7 @@ from kibitz.poker._cards.cards import HAND_NAMES
 from kibitz.poker._cards.range import Range
 from kibitz.poker._equity.matchups import preflop_table
 from kibitz.poker._preflop.game import PreflopGame, Strategies
-from kibitz.poker._preflop.rules import PreflopRules
+from kibitz.poker._preflop.rules import PreflopRules, chart_plans
 
 Chart = Mapping[str, Mapping[str, float]]
 
@@ -48,7 +48,7 @@ class PreflopSolution(Result):
 
     def range(self, chart: str, *actions: str) -> Range:
         """The hands that take any of ``actions``: ``fold``, ``call``, ``raise``, or plans such as ``CR1``."""
-        charts = {name: plans for name, plans in self.rules._plans().items() if plans}
+        charts = {name: plans for name, plans in chart_plans(self.rules).items() if plans}
         if chart not in charts:
             raise KibitzError(f"this game has no chart {chart!r}", hint=f"its charts are {listed(charts)}")
         known = [*ACTIONS, *(plan.name for plan in charts[chart])]
@@ -122,7 +122,7 @@ def _solve(rules: PreflopRules, jobs: int | None, progress: Progress) -> Preflop
 
 def _solution(rules: PreflopRules, game: PreflopGame, found: Strategies) -> PreflopSolution:
     small, big = found
-    plans, unit = rules._plans(), rules.blinds[1]
+    plans, unit = chart_plans(rules), rules.blinds[1]
     called = np.array([plan.action == "call" for plan in plans["small_blind"]])
     earned = game.values(1, small * (called | game.opens)[:, None])  # The small blind's folds reach no chart.
     places = {

@@ -1,12 +1,19 @@
 """What reports and commands need from the postflop solver, beyond its public names."""
 
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
 from kibitz.poker.postflop._engine import Floats
 from kibitz.poker.postflop._game import check_line
 from kibitz.poker.postflop._lines import leads_to
 from kibitz.poker.postflop._memory import bytes_text
-from kibitz.poker.postflop._spot import KEYS, PLAYERS, STREETS, with_locks
+from kibitz.poker.postflop._node import PostflopNode
+from kibitz.poker.postflop._solution import PostflopSolution
+from kibitz.poker.postflop._spot import KEYS, PLAYERS, STREETS, Lock, Spot, with_locks
 from kibitz.poker.postflop._storage import is_solution_file, read_spot
-from kibitz.poker.postflop._tree import Kind, chips_text
+from kibitz.poker.postflop._tree import Kind, Node, chips_text
 
 __all__ = [
     "KEYS",
@@ -14,11 +21,44 @@ __all__ = [
     "STREETS",
     "Floats",
     "Kind",
+    "betting_node",
+    "betting_tree",
     "bytes_text",
     "check_line",
     "chips_text",
+    "combos_of",
+    "has_bet_sizes",
     "is_solution_file",
     "leads_to",
+    "locks_of",
     "read_spot",
+    "starting_pot",
     "with_locks",
 ]
+
+
+def locks_of(spot: Spot) -> tuple[Lock, ...]:
+    return spot._locks
+
+
+def has_bet_sizes(spot: Spot) -> bool:
+    return any(menu.bets or menu.donks for street in spot._menus for menu in street)
+
+
+def betting_tree(solution: PostflopSolution) -> Node:
+    """The root."""
+    return solution._game.root
+
+
+def betting_node(node: PostflopNode) -> Node:
+    """A decision's place in the betting tree."""
+    return node._node
+
+
+def combos_of(node: PostflopNode) -> NDArray[np.int64]:
+    """The numbers of its ``hands``."""
+    return node._combos
+
+
+def starting_pot(node: PostflopNode) -> float:
+    return node._spot.pot

@@ -9,7 +9,7 @@ from rich.console import Console
 from kibitz._core.text import counted
 from kibitz.poker.internal import cards_text
 from kibitz.poker.postflop import PostflopSolution
-from kibitz.poker.postflop.internal import PLAYERS, STREETS, bytes_text, chips_text
+from kibitz.poker.postflop.internal import PLAYERS, STREETS, bytes_text, chips_text, locks_of
 from kibitz.reports._poker import postflop_node as nodes
 from kibitz.reports._poker.postflop_viewer import viewer
 from kibitz.reports._render.document import Block, Code, Document, Paragraph, Section, Table, Widget
@@ -23,7 +23,7 @@ def _title(solution: PostflopSolution) -> str:
 
 
 def _accuracy(solution: PostflopSolution) -> str:
-    locks = f", with {counted(len(solution.spot._locks), 'lock')}" if solution.spot._locks else ""
+    locks = f", with {counted(count, 'lock')}" if (count := len(locks_of(solution.spot))) else ""
     return (
         f"Exploitability {solution.exploitability_pct:.3f}% of the pot after "
         f"{counted(solution.iterations, 'iteration')}{locks}. {counted(solution.decision_nodes, 'betting sequence')}, "
@@ -34,7 +34,7 @@ def _accuracy(solution: PostflopSolution) -> str:
 def _notices(solution: PostflopSolution) -> Iterator[Paragraph]:
     if solution.interrupted:
         yield Paragraph("Interrupted: this is the strategy reached so far.", warning=True)
-    for lock in solution.spot._locks:
+    for lock in locks_of(solution.spot):
         if lock.hands is None and sum(share > 0 for _, share in lock.strategy) > 1:
             yield Paragraph(
                 f"The lock {f'after {lock.line}' if lock.line else 'at the start'} gives every hand the same mix, the "
@@ -95,7 +95,7 @@ def _settings(solution: PostflopSolution) -> Iterator[Block]:
         if (lists := keys[name].get(street))
     ]
     yield Table(("Street", "Player", "Bets", "Raises", "Leads into the last bettor"), rows, align="lllll")
-    if locks := solution.spot._locks:
+    if locks := locks_of(solution.spot):
         mixes = [", ".join(f"{action} {nodes.percent(share)}" for action, share in lock.strategy) for lock in locks]
         locked = [(x.line or "start", str(x.hands or "all"), mix) for x, mix in zip(locks, mixes, strict=True)]
         yield Table(("Locked line", "Hands", "Strategy"), locked, align="lll")

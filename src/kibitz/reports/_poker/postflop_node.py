@@ -10,7 +10,7 @@ import numpy as np
 from kibitz.poker import HAND_NAMES
 from kibitz.poker.internal import COMBO_HANDS
 from kibitz.poker.postflop import Play, PostflopNode
-from kibitz.poker.postflop.internal import chips_text
+from kibitz.poker.postflop.internal import betting_node, chips_text, combos_of, starting_pot
 from kibitz.reports._render.document import Block, Code, Document, Paragraph, Section, Table
 from kibitz.reports._render.grid import CALL, FOLD, RAISES, Cell, Grid
 from kibitz.reports._render.terminal import Line
@@ -25,9 +25,9 @@ _WORDS = {"f": "Fold", "x": "Check", "c": "Call"}
 
 def labels(node: PostflopNode) -> list[str]:
     """``Fold``, ``Bet 601 (66%)``, ``Raise to 1800 (60%)``, ``All-in 9570``."""
-    state = node._node.state
+    state = betting_node(node).state
     found = []
-    for action, child in zip(node.actions, node._node.children, strict=True):
+    for action, child in zip(node.actions, betting_node(node).children, strict=True):
         total = child.state.facing
         verb = "All-in" if total - state.own >= node.stack * (1 - 1e-9) else "Raise to" if node.to_call else "Bet"
         share = (total - state.facing) / (node.pot + node.to_call)
@@ -66,7 +66,7 @@ def heading(node: PostflopNode) -> str:
 
 
 def headline(node: PostflopNode, play: Play) -> str:
-    return f"{play.combos:,.1f} combos, equity {percent(play.equity)}, EV {chips(play.ev, node._spot.pot)}"
+    return f"{play.combos:,.1f} combos, equity {percent(play.equity)}, EV {chips(play.ev, starting_pot(node))}"
 
 
 def actions_table(node: PostflopNode) -> Table:
@@ -83,7 +83,7 @@ def grid(node: PostflopNode, *, details: bool = False) -> Grid:
     """Each cell is filled as far as its hand is still in the range, and shows its likeliest action."""
     plays, shades, cells = node.by_hand(), colours(node), []
     top = max(float(node.weights.max()), 1e-300)
-    sizes = np.bincount(COMBO_HANDS[node._combos], minlength=len(HAND_NAMES))
+    sizes = np.bincount(COMBO_HANDS[combos_of(node)], minlength=len(HAND_NAMES))
     for name, size in zip(HAND_NAMES, sizes.tolist(), strict=True):
         if name not in plays or plays[name].combos < 0.002 * top:
             cells.append(Cell("."))
@@ -103,7 +103,7 @@ def grid(node: PostflopNode, *, details: bool = False) -> Grid:
 
 def _mixes(node: PostflopNode, name: str) -> Table:
     rows = [[hand, *(f"{share:.0%}" for share in mix)] for hand, mix in zip(node.hands, node.strategy, strict=True)]
-    evs = [chips(ev, node._spot.pot) for ev in node.play().action_ev.values()]
+    evs = [chips(ev, starting_pot(node)) for ev in node.play().action_ev.values()]
     return Table(["Hand", *node.actions], [*rows, ["EV", *evs]], name)
 
 
@@ -132,9 +132,9 @@ def _hands_table(node: PostflopNode, plays: Mapping[str, Play]) -> Table:
             name,
             f"{play.combos:.2f}",
             percent(play.equity),
-            chips(play.ev, node._spot.pot),
+            chips(play.ev, starting_pot(node)),
             *map(percent, play.frequencies.values()),
-            *(chips(ev, node._spot.pot) for ev in play.action_ev.values()),
+            *(chips(ev, starting_pot(node)) for ev in play.action_ev.values()),
         ]
         for name, play in plays.items()
     ]

@@ -15,7 +15,7 @@ import numpy as np
 from kibitz.poker import HAND_NAMES
 from kibitz.poker.internal import COMBO_HANDS, HAND_SIZES, card_name
 from kibitz.poker.postflop import PostflopNode, PostflopSolution
-from kibitz.poker.postflop.internal import Floats, Kind, chips_text, leads_to
+from kibitz.poker.postflop.internal import Floats, Kind, betting_node, betting_tree, chips_text, leads_to, starting_pot
 from kibitz.reports._poker import postflop_node as nodes
 from kibitz.reports._render.document import Widget
 
@@ -46,7 +46,7 @@ def _boards(solution: PostflopSolution) -> dict[str, str]:
     spot = solution.spot
     cost = _DECISION_COST + max(int(np.count_nonzero(hands.weights)) for hands in spot.ranges)
     counts = [0, 0, 0]
-    for node in solution._game.root.walk():
+    for node in betting_tree(solution).walk():
         dealt = node.state.street + 3 - len(spot.board)
         counts[dealt] += (node.state.kind is Kind.DECISION) * math.perm(52 - len(spot.board), dealt)
     cards = max((dealt for dealt in range(3) if cost * sum(counts[: dealt + 1]) <= PAGE_BUDGET), default=0)
@@ -67,10 +67,10 @@ def _whole(values: Floats, scale: float) -> Any:
 
 def node_data(node: PostflopNode) -> dict[str, Any]:
     """Lists run over the held combinations that the board allows, from the highest down. Shares are thousandths."""
-    play, pot = node.play(), node._spot.pot
+    play, pot = node.play(), starting_pot(node)
     top = float(node.weights.max()) or 1.0
     opponent = np.bincount(COMBO_HANDS, node.opponent.weights) / HAND_SIZES
-    shown = zip(node.actions, nodes.labels(node), nodes.colours(node), node._node.children, strict=True)
+    shown = zip(node.actions, nodes.labels(node), nodes.colours(node), betting_node(node).children, strict=True)
     return {
         "player": node.player.upper(),
         "pot": chips_text(node.pot),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kibitz._core.files import csv_text
 from kibitz._core.text import counted
 from kibitz.poker import PreflopSolution
-from kibitz.poker.internal import Plan
+from kibitz.poker.internal import Plan, chart_plans
 from kibitz.reports._render.document import Block, Code, Document, Paragraph, Section, Table, Tile, Tiles
 from kibitz.reports._render.grid import CALL, FOLD, RAISES, Cell, Grid, percent, shade
 from kibitz.reports._render.terminal import Line
@@ -100,7 +100,7 @@ def _verb(result: PreflopSolution, chart: str, action: str) -> str:
 
 def _used(result: PreflopSolution, chart: str) -> list[Plan]:
     names = {name for mix in result.charts[chart].values() for name in mix}
-    return [plan for plan in result.rules._plans()[chart] if plan.name in names]
+    return [plan for plan in chart_plans(result.rules)[chart] if plan.name in names]
 
 
 def _label(result: PreflopSolution, plan: Plan) -> str:
@@ -138,7 +138,7 @@ def _notes(result: PreflopSolution, chart: str) -> Iterator[Paragraph | Code]:
 
 
 def _grid(result: PreflopSolution, chart: str, title: str) -> Grid:
-    plans = {plan.name: plan for plan in result.rules._plans()[chart]}
+    plans = {plan.name: plan for plan in chart_plans(result.rules)[chart]}
     used, cells = _used(result, chart), []
     deepest = max(plan.raises for plan in used) + 1
     for hand, mix in result.charts[chart].items():
@@ -158,7 +158,7 @@ def _grid(result: PreflopSolution, chart: str, title: str) -> Grid:
 def _csv(result: PreflopSolution) -> str:
     rows = [
         (chart, hand, plan.name, mix.get(plan.name, 0.0), result.values[chart].get(hand, {}).get(plan.name, ""))
-        for chart, plans in result.rules._plans().items()
+        for chart, plans in chart_plans(result.rules).items()
         for hand, mix in result.charts[chart].items()
         for plan in plans
     ]

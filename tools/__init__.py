@@ -1,0 +1,1 @@
+"""Checks of the source that the project runs on itself."""

@@ -93,12 +93,26 @@ def json_keys(value, path):
         yield path + (" (estimate)" if isinstance(value, dict) else "")
 
 
+def extends(new, old):
+    """Whether a signature is an older one with optional keywords added, so that every old call still works."""
+    if "(" not in old or not new.startswith(old.partition("(")[0] + "("):
+        return False
+    (old_positional, old_keywords), (new_positional, new_keywords) = (
+        (positional.rstrip(", "), set(re.findall(r"[\w*]+=?", keywords)))
+        for positional, _, keywords in (line.removesuffix(")").partition("*, ") for line in (old, new))
+    )
+    optional = all(keyword.endswith("=") for keyword in new_keywords - old_keywords)
+    return old_positional == new_positional and old_keywords <= new_keywords and optional
+
+
 def test_the_public_surface_is_as_pinned(kibitz, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("1\n1\n"))
     found = {*python_names(), *flags(build_app(), "kibitz")}
     for command in COMMANDS:
         name = " ".join(command.split()[: 1 + command.startswith("poker")])
         found.update(json_keys(kibitz(*command.split(), "--json").json, f"json {name}: "))
+    earlier = set(SURFACE.read_text(encoding="utf-8").splitlines()) - found
+    found |= {old for old in earlier if any(extends(new, old) for new in found)}
     if os.environ.get("KIBITZ_UPDATE_SURFACE"):
         SURFACE.write_text("".join(f"{line}\n" for line in sorted(found)), encoding="utf-8")
     pinned = set(SURFACE.read_text(encoding="utf-8").splitlines())

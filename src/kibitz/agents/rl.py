@@ -17,6 +17,7 @@ from kibitz.agents._rl.actions import Actions
 from kibitz.agents._rl.observations import Observations
 from kibitz.engine import Game, Option, State
 from kibitz.engine.internal import as_game, compiled
+from kibitz.engine.objectives import Objective, named_objective, side_scores
 from kibitz.engine.runtime import abi
 from kibitz.rules import limits
 from kibitz.rules.ir import failed_during
@@ -30,7 +31,7 @@ except ImportError as error:
 
 __all__ = ["CardEnv"]
 
-_REWARDS = ("score", "rank", "win")
+_REWARDS = {"score": Objective.SCORE, "rank": Objective.STUDY_RANK, "win": Objective.WIN}
 _DEALS_TRIED = 1000
 
 
@@ -39,8 +40,9 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     An observation has an ``action_mask`` and an ``observation``: what the seat sees now, with no memory.
     ``action_names`` and ``feature_names`` say what each entry is. The only reward comes at the end, and partners
-    share it: the ``score``, negated if the lowest wins; the ``rank``, from 0 (last) to 1 (first); or the share of the
-    ``win``. A game is truncated, with no reward, after ``max_decisions``.
+    share it: the payoff under the ``objective``, which by default is the rule file's, or else the score (negated if the
+    lowest wins). ``reward`` may name it instead, and there ``rank`` is the study's, in which tied sides all get the
+    best of their places. A game is truncated, with no reward, after ``max_decisions``.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -53,22 +55,20 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self,
         game: Game | StrPath,
         *,
-        reward: Literal["score", "rank", "win"] = "score",
+        reward: Literal["score", "rank", "win"] | None = None,
+        objective: str | None = None,
         max_decisions: int = limits.DECISIONS,
         spare_actions: int | None = None,
         render_mode: Literal["ansi", "human"] | None = None,
     ) -> None:
         super().__init__()
         self.game = as_game(game)
-        if reward not in _REWARDS:
-            raise KibitzError(f"the reward is {listed(_REWARDS, 'or')}, not {reward!r}")
-        if reward != "score" and len(self.game.sides) < 2:
-            raise KibitzError(f"{self.game.name} has one side, so its only reward is the score")
+        self._objective = _objective(self.game, reward, objective)
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise KibitzError(f"the render mode is ansi or human, not {render_mode!r}")
         require_range("max_decisions", max_decisions, 1, limits.INT_MAX)
         require_range("spare_actions", spare_actions or 0, 0, limits.OPTIONS)
-        self.render_mode, self._reward, self._limit = render_mode, reward, max_decisions
+        self.render_mode, self._limit = render_mode, max_decisions
         self._actions, self._observations = Actions(self.game, spare_actions), Observations(self.game)
         self.action_names, self.feature_names = self._actions.names, self._observations.names
         if not self.action_names:
@@ -184,11 +184,18 @@ class CardEnv(AECEnv):  # type: ignore[misc]
                 raise failed_during(native.failure(status), self._seed, self._number, "with the moves that were chosen")
 
     def _rewards(self, scores: list[int]) -> list[float]:
-        sign, sides = 1 if self.game.highest_wins else -1, self.game.sides
-        results = [sign * sum(scores[seat] for seat in side) / len(side) for side in sides]
-        if self._reward == "rank":
-            results = [1 - sum(other > own for other in results) / (len(sides) - 1) for own in results]
-        elif self._reward == "win":
-            results = [(own == max(results)) / results.count(max(results)) for own in results]
-        by_seat = {seat: result for side, result in zip(sides, results, strict=True) for seat in side}
+        (payoffs,) = self._objective.payoff_array(side_scores(compiled(self.game).program, np.array([scores]))).tolist()
+        by_seat = {seat: payoff for side, payoff in zip(self.game.sides, payoffs, strict=True) for seat in side}
         return [by_seat[seat] for seat in range(len(scores))]
+
+
+def _objective(game: Game, reward: str | None, objective: str | None) -> Objective:
+    if reward is None:
+        return named_objective(compiled(game).program, objective) or Objective.SCORE
+    if objective is not None:
+        raise KibitzError("give either a reward or an objective")
+    if reward not in _REWARDS:
+        raise KibitzError(f"the reward is {listed(_REWARDS, 'or')}, not {reward!r}")
+    if reward != "score" and len(game.sides) < 2:
+        raise KibitzError(f"{game.name} has one side, so its only reward is the score")
+    return _REWARDS[reward]

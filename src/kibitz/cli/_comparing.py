@@ -34,6 +34,7 @@ def compare(
     ] = None,
     rollouts: flags.Rollouts = None,
     agent: flags.AgentName = None,
+    objective: flags.Objective = None,
     track: flags.Track = None,
     settings: flags.Set = None,
     seats_from: flags.SeatsFrom = None,
@@ -61,6 +62,7 @@ def compare(
             aim=_each_once("--aim", aim),
             rollouts=rollouts,
             agent=agent,
+            objective=objective,
             track=track or (),
             seed=seed,
             seats_from=seats_from,
@@ -88,6 +90,7 @@ def match(
     games: Annotated[
         int, Parameter(name=["--games", "--deals"], help="Deals, each of which is played in every seating.")
     ] = 1000,
+    objective: flags.Objective = None,
     ladder: Annotated[
         str | None,
         Parameter(help="Budgets for the skill ladder, such as 1,10,100, or none. By default the agents' and smaller."),
@@ -117,6 +120,7 @@ def match(
             rules,
             agents,
             games,
+            objective=objective,
             ladder=_budgets(ladder),
             samples=samples,
             seed=seed,

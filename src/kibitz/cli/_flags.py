@@ -36,6 +36,13 @@ AgentName = Annotated[
     str | None,
     Parameter(help="The AI: mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS], or FILE.py:NAME for your own."),
 ]
+Objective = Annotated[
+    str | None,
+    Parameter(
+        help="What the AI plays for: score, margin, rank or win. "
+        "By default what the rule file's `;; play for:` names, or else study-rank."
+    ),
+]
 Track = Annotated[
     list[str] | None,
     Parameter(help="Count the games that end with this slot non-zero. Repeatable."),

@@ -12,6 +12,9 @@ from kibitz.cli._console import destination, finish
 if TYPE_CHECKING:
     from kibitz.playtest import Prompt
 
+_RANK = "rank, from 0 for last to 1 for first,"
+_PAYOFFS = {"score": "score", "margin": "margin", "rank": _RANK, "win": "share of the win", "study-rank": _RANK}
+
 
 def register(app: App) -> None:
     app.command(replay)
@@ -30,6 +33,7 @@ def replay(
     agents: Annotated[
         list[str] | None, Parameter(help="One agent for each seat, in place of an experiment.", consume_multiple=True)
     ] = None,
+    objective: flags.Objective = None,
     seat: Annotated[int | None, Parameter(help="Tell only what this seat saw. The first seat is 1.")] = None,
     settings: flags.Set = None,
     seats_from: flags.SeatsFrom = None,
@@ -49,6 +53,7 @@ def replay(
         rollouts=rollouts,
         agent=agent,
         agents=agents,
+        objective=objective,
         seat=None if seat is None else seat - 1,
         max_decisions=max_decisions,
     )
@@ -64,6 +69,7 @@ def play(
     *,
     seat: Annotated[int, Parameter(help="Your seat. The first is 1.")] = 1,
     agent: flags.AgentName = "mc+infer:200",
+    objective: flags.Objective = None,
     settings: flags.Set = None,
     seats_from: flags.SeatsFrom = None,
     seed: flags.Seed = None,
@@ -76,9 +82,8 @@ def play(
     from kibitz.reports.internal import moves_text, outcome
 
     out, rules = destination(out, json=json), flags.load_game(game, settings, seats_from)
-    expected = "rank, from 0 for last to 1 for first," if len(rules.sides) > 1 else "score"
-    person = _Terminal(sys.stderr if json else sys.stdout, expected)
-    result = library.play(rules, person.ask, seat=seat - 1, agent=agent or "", seed=seed)
+    person = _Terminal(sys.stderr if json else sys.stdout)
+    result = library.play(rules, person.ask, seat=seat - 1, agent=agent or "", objective=objective, seed=seed)
     person.say(moves_text(result.moves[person.heard :]), f"{outcome(result).text} The seed was {result.seed}.")
     if json:
         finish(result, json=True, out=out)
@@ -92,8 +97,8 @@ def play(
 class _Terminal:
     """Asks a person for their moves."""
 
-    def __init__(self, stream: TextIO, expected: str) -> None:
-        self._stream, self._expected = stream, expected
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
         self.heard = 0
 
     def say(self, *paragraphs: str, end: str = "\n") -> None:
@@ -117,7 +122,7 @@ class _Terminal:
             if answer in ("h", "hint", "?"):
                 best, worth = prompt.hint()
                 rows = (f"{row}  ({value:.2f})" for row, value in zip(menu, worth, strict=True))
-                heading = f"The {self._expected} that the AI expects of each option:"
+                heading = f"The {_PAYOFFS[prompt.objective]} that the AI expects of each option:"
                 self.say(heading, *rows, f"It would play {best.index + 1}: {best.label}")
             elif answer in (str(option.index + 1) for option in prompt.options):
                 return int(answer) - 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
@@ -13,8 +13,11 @@ from kibitz.cli._flags import Json, Out, SeatsFrom, Set, Switch, assignments
 
 SmallGame = Annotated[str, Parameter(help="A built-in game, a rule file, or a Gambit .efg or .nfg file.")]
 Objective = Annotated[
-    Literal["score", "margin", "win"] | None,
-    Parameter(help="What is played for. By default the score, or the margin if a rule file is not constant-sum."),
+    str | None,
+    Parameter(
+        help="What is played for: score, margin, rank or win. By default what a rule file's `;; play for:` names; "
+        "or else the score, or the margin if a rule file is not constant-sum."
+    ),
 ]
 MaxNodes = Annotated[int | None, Parameter(help="The largest tree to build from a rule file. By default 300,000.")]
 

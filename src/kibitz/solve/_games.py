@@ -6,15 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import product
-from typing import Literal
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.text import counted
+from kibitz.engine.objectives import Objective
 
 CHANCE = -1
 
 Payoffs = tuple[Fraction, ...]
-Objective = Literal["score", "margin", "win"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,6 +45,8 @@ class ExtensiveForm:
     order: tuple[InformationSet, ...] = field(default=(), repr=False)
     # The payoffs are then scores, which the players are taken to compare.
     _from_rules: bool = field(default=False, repr=False)
+    # What the rule file's ``;; play for:`` names.
+    _play_for: str | None = field(default=None, repr=False)
 
     def information_sets(self, player: int) -> list[InformationSet]:
         """A player's information sets: in ``order``, or else as they first appear."""
@@ -113,14 +114,10 @@ def totals(tree: ExtensiveForm) -> list[Fraction]:
 
 
 def played_for(tree: ExtensiveForm, objective: Objective) -> ExtensiveForm:
-    """The two-player game in which the payoff is the score, the lead in score, or 1, 1/2 or 0 for the result."""
-    if objective == "score":
+    """The game whose payoffs are this objective's, taking the tree's own as scores."""
+    if objective == Objective.SCORE:
         return tree
-    changed = {}
-    for payoffs in endings(tree):
-        lead = payoffs[0] - payoffs[1]
-        share = Fraction((lead > 0) + (lead >= 0), 2)
-        changed[id(payoffs)] = (lead, -lead) if objective == "margin" else (share, 1 - share)
+    changed = {id(scores): objective.payoffs(scores) for scores in endings(tree)}
     return replace(tree, nodes=tuple(changed.get(id(node), node) for node in tree.nodes))
 
 

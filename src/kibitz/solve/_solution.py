@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from kibitz._core.result import Result
-from kibitz.solve._games import ExtensiveForm, NormalForm, Objective
+from kibitz.solve._games import ExtensiveForm, NormalForm
 from kibitz.solve._numbers import Number, spelt, to_json
 from kibitz.solve._strategies import player_index
 
@@ -69,7 +69,7 @@ class Solution(Result):
     """
 
     game: ExtensiveForm
-    objective: Objective
+    objective: str
     exact: bool
     value: Number
     exploitability: Number

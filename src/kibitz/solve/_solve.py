@@ -20,7 +20,6 @@ from kibitz.solve._exact.optimal import Equilibrium, OptimalPlans, Span, exact_e
 from kibitz.solve._exact.rational import fraction
 from kibitz.solve._exact.sequence_form import Profile, equilibrium
 from kibitz.solve._exact.simplex import TooSlowError
-from kibitz.solve._games import Objective
 from kibitz.solve._normal_form import count_strategies, normal_form, to_mixed
 from kibitz.solve._response import Response, read_strategies, respond
 from kibitz.solve._solution import Action, Situation, Solution, Steps
@@ -36,7 +35,7 @@ def solve(
     game: Source,
     *,
     parameters: Parameters | None = None,
-    objective: Objective | None = None,
+    objective: str | None = None,
     exact: bool | None = None,
     ranges: bool = False,
     steps: bool = False,
@@ -46,8 +45,9 @@ def solve(
     """An equilibrium of a two-player constant-sum game with perfect recall.
 
     ``game`` is a built-in name, the path of a rule file or a Gambit file, a `kibitz.Game`, or what `load_game`
-    returns; ``parameters`` override a rule file's declarations. The ``objective`` is the score, the margin or winning.
-    By default it is the score, or the margin where a rule file's scores have no constant sum.
+    returns; ``parameters`` override a rule file's declarations. The ``objective`` is score, margin, rank or win. By
+    default it is what a rule file's ``;; play for:`` names; or else the score, or the margin where a rule file's
+    scores have no constant sum.
 
     ``exact`` chooses fractions or floats; by default, fractions unless the game is large. ``ranges`` bounds each
     probability over all equilibria. ``steps`` adds the normal form and its analysis, if that is small. ``against``

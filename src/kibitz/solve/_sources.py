@@ -6,19 +6,20 @@ import codecs
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, get_args
+from typing import TYPE_CHECKING, TypeAlias
 
 from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
 from kibitz.engine.internal import compiled
+from kibitz.engine.objectives import Objective, as_objective
 from kibitz.solve._formats.gambit_reader import read_gambit
 from kibitz.solve._games import (
     ExtensiveForm,
     Game,
     NormalForm,
-    Objective,
     as_tree,
     played_for,
     require_two_players,
@@ -33,8 +34,10 @@ Source: TypeAlias = "StrPath | engine.Game | Game"
 Parameters = Mapping[str, int | str]
 
 _MEANINGS = {
-    "margin": "the margin: each player's score less the other's",
-    "win": "winning: a win counts 1, a tie 1/2 and a loss 0",
+    Objective.MARGIN: "the margin: each player's score less the other's",
+    Objective.RANK: "rank: first place counts 1, a tie 1/2 and second place 0",
+    Objective.WIN: "winning: a win counts 1, a tie 1/2 and a loss 0",
+    Objective.STUDY_RANK: "the study's rank: a win or a tie counts 1 and a loss 0",
 }
 
 
@@ -61,7 +64,9 @@ def load_game(
 
     max_nodes = MAX_NODES if max_nodes is None else max_nodes
     require_range("the limit on nodes", max_nodes, 1, 100 * MAX_NODES)
-    return build(_rules(game, parameters, seats_from), max_nodes, progress).tree
+    program = _rules(game, parameters, seats_from)
+    tree = build(program, max_nodes, progress).tree
+    return replace(tree, _play_for=program.play_for.objective) if program.play_for else tree
 
 
 def _rules(game: StrPath | engine.Game, parameters: Parameters | None, seats_from: int | None) -> Program:
@@ -75,20 +80,21 @@ def _rules(game: StrPath | engine.Game, parameters: Parameters | None, seats_fro
 
 
 def contest(
-    game: Source, parameters: Parameters | None, objective: Objective | None, progress: Progress
-) -> tuple[ExtensiveForm, Objective, list[str]]:
+    game: Source, parameters: Parameters | None, objective: str | None, progress: Progress
+) -> tuple[ExtensiveForm, str, list[str]]:
     """The two-player tree with the payoffs that are played for, the objective, and a note if it is not the score."""
-    if objective not in (None, *get_args(Objective)):
-        raise KibitzError(f"the objective must be score, margin or win, not {objective!r}")
+    asked = None if objective is None else as_objective(objective)
     loaded = load_game(game, parameters, progress=progress)
     require_two_players(loaded)
     tree = as_tree(loaded)
-    if objective is None and tree._from_rules and len(totals(tree)) > 1:
-        note = f"The scores have no constant sum, so the game is played for {_MEANINGS['margin']}."
-        return played_for(tree, "margin"), "margin", [note]
-    if objective is None or objective == "score":
-        return tree, "score", []
-    return played_for(tree, objective), objective, [f"The game is played for {_MEANINGS[objective]}."]
+    if asked is None and tree._play_for is not None:
+        asked = Objective(tree._play_for)
+    if asked is None and tree._from_rules and len(totals(tree)) > 1:
+        note = f"The scores have no constant sum, so the game is played for {_MEANINGS[Objective.MARGIN]}."
+        return played_for(tree, Objective.MARGIN), Objective.MARGIN.value, [note]
+    if asked is None or asked == Objective.SCORE:
+        return tree, Objective.SCORE.value, []
+    return played_for(tree, asked), asked.value, [f"The game is played for {_MEANINGS[asked]}."]
 
 
 def _is_gambits(path: Path) -> bool:

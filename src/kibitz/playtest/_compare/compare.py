@@ -15,6 +15,7 @@ from kibitz._core.text import listed
 from kibitz.agents.players import Player
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
+from kibitz.engine.objectives import search_objective
 from kibitz.playtest._compare.aims import Goal, Ranking, ranked, read_goals
 from kibitz.playtest._compare.comparison import Comparison, Variant
 from kibitz.playtest._compare.contenders import Contender, play_all, standing, warn_of
@@ -22,7 +23,7 @@ from kibitz.playtest._compare.variants import Entry, Grid, Rules, entries
 from kibitz.playtest._experiments.experiments import EXPERIMENTS, Study, chosen_ai, pilot, slot_names, tracked_slots
 from kibitz.playtest._experiments.playtest import assemble
 from kibitz.playtest._runs.run import Run, started
-from kibitz.playtest._runs.stamp import MAX_RECORDED_GAMES, require_size, run_settings
+from kibitz.playtest._runs.stamp import MAX_RECORDED_GAMES, objective_setting, require_size, run_settings
 from kibitz.playtest._statistics.heuristics import HEURISTICS
 from kibitz.playtest._statistics.paired import Difference, holm
 from kibitz.rules.library import Parameters
@@ -44,6 +45,7 @@ def compare(
     aim: Mapping[str, Goal] | None = None,
     rollouts: int | None = None,
     agent: Player | str | None = None,
+    objective: str | None = None,
     track: Sequence[str] = (),
     seed: int | None = None,
     seats_from: int | None = None,
@@ -75,6 +77,7 @@ def compare(
     )
     facts = run_settings("compare", loaded, [ai], games, max_decisions)
     facts |= {"tracked slots": asked, "until": [until, most], "aims": goals, "broken variants": list(failures)}
+    facts |= objective_setting(loaded, objective)
 
     with started(facts, seed, jobs, executor, journal, resume) as run:
         contenders = []
@@ -83,7 +86,8 @@ def compare(
             try:
                 if isinstance(game := entry.game, Game):
                     slots = tracked_slots(game, [name for name in asked if name in slot_names(game)])
-                    study = Study(game, ai, run.seed, max_decisions, slots, pilot(game, max_decisions))
+                    played_for = search_objective(compiled(game).program, objective)
+                    study = Study(game, ai, run.seed, max_decisions, slots, pilot(game, max_decisions), played_for)
                     contenders.append(Contender(number, entry.name, study))
             except KibitzError as error:
                 failures[number] = error

@@ -59,7 +59,8 @@ class Variant:
         if (played := self.playtest) is not None:
             leads = played.experiments[ALL_AI].lead_by_place
             fields |= stamp(played.game, played.seed)
-            fields |= {"notes": played.notes, "lead_by_place": {str(place): curve for place, curve in leads.items()}}
+            fields |= {"objective": played.objective, "notes": played.notes}
+            fields |= {"lead_by_place": {str(place): curve for place, curve in leads.items()}}
         return fields
 
 
@@ -81,6 +82,12 @@ class Comparison(Result):
     aim: Ranking | None
     notes: tuple[str, ...]
     interrupted: bool
+
+    @property
+    def objective(self) -> str | None:
+        """What the AI played for, or None if the variants' rules name different things."""
+        first, *others = {variant.playtest.objective for variant in self.variants if variant.playtest}
+        return None if others else first
 
     def __getitem__(self, key: str | int) -> Variant:
         if not isinstance(key, str):
@@ -106,6 +113,7 @@ class Comparison(Result):
         return {
             "seed": self.seed,
             "agent": player_name(self.agent),
+            "objective": self.objective,
             "games": min(self.games.values()),
             "games_by_experiment": dict(self.games),
             "until": self.until,

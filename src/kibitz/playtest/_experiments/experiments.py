@@ -11,6 +11,7 @@ from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, as_player
 from kibitz.agents.table import EVERYTHING, LEADS, NOTHING, ROLLOUT_DECISIONS, Limits, random_games
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
+from kibitz.engine.objectives import Objective
 from kibitz.playtest._runs.batches import Batch
 from kibitz.rules.ir import RuleFailure
 
@@ -99,11 +100,12 @@ class Study:
     max_decisions: int
     track: tuple[str, ...]
     trial: Pilot
+    objective: Objective
 
     def batch(self, experiment: str, numbers: range) -> Batch:
         players = seating(experiment, self.ai, self.game.players)
         limits = limits_for(players, self.trial, self.max_decisions)
-        return Batch(self.game, players, self.seed, numbers, limits, _MEASURES[experiment], self.track)
+        return Batch(self.game, players, self.seed, numbers, limits, _MEASURES[experiment], self.track, self.objective)
 
     def batches(self, numbers: Mapping[str, range]) -> Iterator[tuple[str, Batch]]:
         """These games of each experiment. They advance together, so that a run that is cut short has some of each."""

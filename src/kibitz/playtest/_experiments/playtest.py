@@ -16,7 +16,8 @@ from kibitz._core.result import Result
 from kibitz._core.text import counted, listed
 from kibitz.agents.players import MonteCarlo, Player, player_name
 from kibitz.engine import Game
-from kibitz.engine.internal import as_game
+from kibitz.engine.internal import as_game, compiled
+from kibitz.engine.objectives import search_objective
 from kibitz.playtest._experiments.experiments import (
     ALL_AI,
     EXPERIMENTS,
@@ -29,7 +30,7 @@ from kibitz.playtest._experiments.experiments import (
 )
 from kibitz.playtest._experiments.records import Records, threshold
 from kibitz.playtest._runs.run import Ledger, Played, started, succeeded
-from kibitz.playtest._runs.stamp import require_size, run_settings, stamp
+from kibitz.playtest._runs.stamp import objective_setting, require_size, run_settings, stamp
 from kibitz.playtest._statistics.heuristics import heuristics
 from kibitz.playtest._statistics.ranking import side_names
 from kibitz.playtest._statistics.summary import Experiment, row_header, summarise
@@ -45,6 +46,7 @@ class Playtest(Result):
 
     A heuristic is None where it has no meaning, as when there is only one side. ``threshold`` is the lead that
     Drama and Security are measured against. ``notes`` are what a reader must know before trusting the figures.
+    The AI played for the ``objective``.
     """
 
     game: Game
@@ -57,6 +59,7 @@ class Playtest(Result):
     threshold: float | None
     notes: tuple[str, ...]
     interrupted: bool
+    objective: str
 
     @property
     def tracked(self) -> Mapping[str, Estimate]:
@@ -74,6 +77,7 @@ class Playtest(Result):
             "games": self.games,
             "agent": player_name(self.agent),
             "rollouts": self.agent.rollouts if isinstance(self.agent, MonteCarlo) else None,
+            "objective": self.objective,
             "interrupted": self.interrupted,
             "notes": self.notes,
             "heuristics": {name: value and value.to_json() for name, value in self.heuristics.items()},
@@ -89,6 +93,7 @@ def playtest(
     *,
     rollouts: int | None = None,
     agent: Player | str | None = None,
+    objective: str | None = None,
     track: Sequence[str] = (),
     seed: int | None = None,
     max_decisions: int = DECISIONS,
@@ -100,7 +105,8 @@ def playtest(
 ) -> Playtest:
     """Play ``games`` games with random players, as many with one AI in the first seat, and as many with all AI.
 
-    The AI is flat Monte Carlo with 10 ``rollouts``, or else ``agent``. ``track`` names slots whose being non-zero at
+    The AI is flat Monte Carlo with 10 ``rollouts``, or else ``agent``. It plays for the ``objective``: score, margin,
+    rank or win; by default the rule file's, or else the study's rank. ``track`` names slots whose being non-zero at
     the end is an event to count. After Ctrl-C, the result is of the games that were complete.
 
     The games are played on ``jobs`` threads, or by an ``executor``, which may be the address of a Dask scheduler.
@@ -109,10 +115,11 @@ def playtest(
     """
     require_size(games, max_decisions)
     ai, game = chosen_ai(agent, rollouts), as_game(game)
-    slots = tracked_slots(game, track)
+    slots, played_for = tracked_slots(game, track), search_objective(compiled(game).program, objective)
     settings = {**run_settings("playtest", [game], [ai], games, max_decisions), "tracked slots": slots}
+    settings |= objective_setting([game], objective)
     with started(settings, seed, jobs, executor, journal, resume) as run:
-        study = Study(game, ai, run.seed, max_decisions, slots, pilot(game, max_decisions))
+        study = Study(game, ai, run.seed, max_decisions, slots, pilot(game, max_decisions), played_for)
         if warning := study.trial.warning(max_decisions):
             warnings.warn(warning, KibitzWarning, stacklevel=2)
         ledgers = {name: Ledger(study.batch(name, range(0))) for name in EXPERIMENTS}
@@ -141,6 +148,7 @@ def assemble(study: Study, games: int, records: Mapping[str, Records], interrupt
         threshold(sides) if sides > 1 else None,
         tuple(_notes(study, records, interrupted)),
         interrupted,
+        study.objective.value,
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
@@ -19,9 +19,11 @@ from kibitz._core.text import counted
 from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, TreeSearch, as_player, player_name
 from kibitz.agents.table import NOTHING
 from kibitz.engine import Game
-from kibitz.engine.internal import as_game
+from kibitz.engine.internal import as_game, compiled
+from kibitz.engine.objectives import named_objective, search_objective
 from kibitz.playtest._compare.variants import distinct
-from kibitz.playtest._experiments.experiments import Pilot, limits_for, pilot
+from kibitz.playtest._experiments.experiments import limits_for, pilot
+from kibitz.playtest._experiments.records import Records
 from kibitz.playtest._match.fixtures import (
     MEASURES,
     Scoresheet,
@@ -36,7 +38,7 @@ from kibitz.playtest._match.fixtures import (
 from kibitz.playtest._match.standings import HeadToHead, Match, Rung, Standing
 from kibitz.playtest._runs.batches import Batch
 from kibitz.playtest._runs.run import Ledger, Played, Run, started, succeeded
-from kibitz.playtest._runs.stamp import MAX_RECORDED_GAMES, require_size, run_settings
+from kibitz.playtest._runs.stamp import MAX_RECORDED_GAMES, objective_setting, require_size, run_settings
 from kibitz.playtest._statistics.paired import Figure, difference, holm
 from kibitz.rules.limits import DECISIONS
 
@@ -49,6 +51,7 @@ def match(
     agents: Sequence[Player | str],
     deals: int = 1000,
     *,
+    objective: str | None = None,
     ladder: Sequence[int] | bool = True,
     samples: int | None = None,
     seed: int | None = None,
@@ -70,24 +73,34 @@ def match(
     require_size(deals, max_decisions)
     require_range("samples", samples or 0, 0, _MAX_SAMPLES)
     game = as_game(game)
+    named = named_objective(compiled(game).program, objective)
     draw = _draw([agents] if isinstance(agents, str) else agents, len(game.sides), ladder)
     seatings = list(dict.fromkeys([*draw.seatings, *itertools.chain(*draw.ladder.values())]))
     require_range(f"with {len(seatings)} seatings, games", deals, 1, _MAX_TOTAL_GAMES // len(seatings))
     entrants = draw.players[: len(draw.names)]
     settings = run_settings("match", [game], entrants, deals, max_decisions)
     settings |= {"seatings": draw.seatings, "ladder": [str(rung) for rung in draw.ladder]}
+    settings |= objective_setting([game], objective)
     with started(settings, seed, jobs, executor, journal, resume) as run:
         trial = pilot(game, max_decisions)
         if warning := trial.warning(max_decisions):
             warnings.warn(warning, KibitzWarning, stacklevel=2)
-        sheet = _play(run, game, draw.players, seatings, deals, trial, max_decisions, progress)
+        tables = {}
+        for seating in seatings:
+            players = tuple(draw.players[agent] for agent in by_seat(game, seating))
+            limits = limits_for(players, trial, max_decisions)
+            tables[seating] = Batch(game, players, run.seed, range(0), limits, NOTHING, objective=named)
+        sheet = Scoresheet(game, _play(run, tables, deals, progress), deals)
         exploitabilities: Sequence[Estimate | None] = [None] * len(entrants)
-        objective, notes = None, [*filter(None, [warning]), *_notes(sheet, draw.seatings, run.interrupted)]
+        units = None if named is None else named.value
+        notes = [*filter(None, [warning]), *_notes(sheet, draw.seatings, run.interrupted)]
         if samples != 0 and not run.interrupted and (samples or game.players == len(game.sides) == 2):
             from kibitz.playtest._match.exploitability import Unsolvable, examine
 
             try:
-                objective, exploitabilities = examine(game, entrants, run.seed, samples, trial.limits, progress)
+                units, exploitabilities = examine(
+                    game, entrants, run.seed, samples, trial.limits, progress, objective=named
+                )
             except KeyboardInterrupt:
                 run.interrupted = True
                 notes.append("Interrupted before exploitability was measured.")
@@ -110,10 +123,11 @@ def match(
         _head_to_head(sheet, draw),
         ladder_found,
         seated,
-        objective,
+        units,
         tuple(notes),
         run.interrupted,
         functools.partial(sheet.rows, draw.names, draw.seatings),
+        search_objective(compiled(game).program, objective).value,
     )
 
 
@@ -151,39 +165,26 @@ def _draw(agents: Sequence[Player | str], sides: int, ladder: Sequence[int] | bo
     return _Draw(players, names, meetings, {rung: rotations([players.index(rung), *others]) for rung in climbers})
 
 
-def _play(
-    run: Run,
-    game: Game,
-    players: Sequence[Player],
-    seatings: Sequence[Seating],
-    deals: int,
-    trial: Pilot,
-    max_decisions: int,
-    progress: Progress,
-) -> Scoresheet:
-    seated = {seating: tuple(players[agent] for agent in by_seat(game, seating)) for seating in seatings}
-    sizes, done = {seating: batch_size(table) for seating, table in seated.items()}, 0
-
-    def batch(seating: Seating, numbers: range) -> Batch:
-        limits = limits_for(seated[seating], trial, max_decisions)
-        return Batch(game, seated[seating], run.seed, numbers, limits, NOTHING)
+def _play(run: Run, tables: Mapping[Seating, Batch], deals: int, progress: Progress) -> dict[Seating, Records]:
+    """Play every deal at each table, which is given as a batch with no games."""
+    sizes, done = {seating: batch_size(table.players) for seating, table in tables.items()}, 0
 
     def collect(seating: Seating, played: Played) -> None:
         nonlocal done
         ledgers[seating].add(records := replace(succeeded(played), histories=()))
-        progress("Playing the match", done := done + len(records.numbers), deals * len(seatings))
+        progress("Playing the match", done := done + len(records.numbers), deals * len(tables))
 
-    ledgers = {seating: Ledger(batch(seating, range(0))) for seating in seatings}
+    ledgers = {seating: Ledger(table) for seating, table in tables.items()}
     run.play(
         (
-            (seating, batch(seating, range(first, min(first + size, deals))))
+            (seating, replace(tables[seating], numbers=range(first, min(first + size, deals))))
             for first in range(0, deals, min(sizes.values()))
             for seating, size in sizes.items()
             if first % size == 0
         ),
         collect,
     )
-    return Scoresheet(game, {seating: ledger.records() for seating, ledger in ledgers.items()}, deals)
+    return {seating: ledger.records() for seating, ledger in ledgers.items()}
 
 
 def _estimates(

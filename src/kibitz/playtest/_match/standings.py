@@ -68,8 +68,9 @@ class Rung(_Measures):
 class Match(Result):
     """Agents on duplicate deals. Index it by an agent's name or number.
 
-    Each of the ``deals`` was played in each of the ``seatings``, which name the agent in each seat. Exploitability
-    is in the units of ``objective``: ``score``, or ``margin`` if the scores have no constant sum.
+    Each of the ``deals`` was played in each of the ``seatings``, which name the agent in each seat. Searching
+    agents ``played_for`` one objective. Exploitability is in the units of ``objective``: the one that was asked for or
+    that the rules name; or else ``score``, or ``margin`` if the scores have no constant sum.
     """
 
     game: Game
@@ -83,6 +84,7 @@ class Match(Result):
     notes: tuple[str, ...]
     interrupted: bool
     _rows: Callable[[], Iterable[list[object]]] = field(repr=False, compare=False)
+    played_for: str
 
     def __getitem__(self, key: str | int) -> Standing:
         if not isinstance(key, str):
@@ -108,4 +110,5 @@ class Match(Result):
             "head_to_head": [pair.to_json() for pair in self.head_to_head],
             "ladder": [rung.to_json() for rung in self.ladder],
             "objective": self.objective,
+            "played_for": self.played_for,
         }

@@ -17,7 +17,10 @@ from kibitz.playtest._experiments.records import Records, joined, record, tracke
 
 @dataclass(frozen=True)
 class Batch:
-    """``players`` is by seat. ``measure`` is one of the levels of ``agents.table``."""
+    """``players`` is by seat. ``measure`` is one of the levels of ``agents.table``.
+
+    With no ``objective``, searchers play for the game's own.
+    """
 
     game: Game
     players: tuple[Player, ...]
@@ -26,6 +29,7 @@ class Batch:
     limits: Limits
     measure: int
     track: tuple[str, ...] = ()
+    objective: str | None = None
 
     def without_games(self) -> Batch:
         return replace(self, numbers=range(0))
@@ -46,7 +50,16 @@ def play_batch(batch: Batch, stop: CancelToken | None = None) -> Records:
     """An empty batch compiles all that the others need, and gives empty records."""
     watch = tracked_cells(batch.game, batch.track)
     players = tuple(map(own_copy, batch.players))
-    table = Table(batch.game, players, batch.seed, limits=batch.limits, measure=batch.measure, watch=watch, stop=stop)
+    table = Table(
+        batch.game,
+        players,
+        batch.seed,
+        objective=batch.objective,
+        limits=batch.limits,
+        measure=batch.measure,
+        watch=watch,
+        stop=stop,
+    )
     parts = []
     for played in table.play(batch.numbers):
         counts = table.take_rollout_counts()

@@ -13,6 +13,7 @@ from kibitz._core.errors import require_range
 from kibitz.agents.players import Agent, Player, player_name
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
+from kibitz.engine.objectives import Objective, as_objective
 
 MAX_GAMES = 10**10
 MAX_RECORDED_GAMES = 10**6
@@ -44,6 +45,17 @@ def run_settings(
         "games": size,
         "max-decisions": max_decisions,
     }
+
+
+def objective_setting(games: Sequence[Game], asked: str | None) -> dict[str, Any]:
+    """The part of a run's settings that says what is played for. Where that is the default there is none."""
+    names, default = [], True
+    for game in games:
+        usual = Objective.STUDY_RANK if len(game.sides) > 1 else Objective.SCORE
+        own = compiled(game).program.play_for
+        names.append(as_objective(asked) if asked is not None else own.objective if own else usual)
+        default &= names[-1] == usual
+    return {} if default else {"objective": names}
 
 
 def _fingerprint(agent: Agent) -> str:

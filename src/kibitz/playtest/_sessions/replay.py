@@ -30,7 +30,7 @@ from kibitz.rules.randomness import game_key
 @dataclass(frozen=True)
 class Replay(Result):
     """One game as ``seat`` saw it, or whole. If it did not reach its end, ``scores`` is None, and ``failure`` has the
-    error that stopped it, if one did.
+    error that stopped it, if one did. Searching agents played for the ``objective``.
     """
 
     game: Game
@@ -42,12 +42,14 @@ class Replay(Result):
     scores: tuple[int, ...] | None
     winners: tuple[int, ...]
     failure: KibitzError | None
+    objective: str
 
     def _fields(self) -> dict[str, Any]:
         return {
             **stamp(self.game, self.seed),
             "number": self.number,
             "agents": self.agents,
+            "objective": self.objective,
             "seat": self.seat,
             "moves": [vars(move) for move in self.moves],
             "scores": self.scores,
@@ -65,10 +67,11 @@ def replay(
     rollouts: int | None = None,
     agent: Player | str | None = None,
     agents: Sequence[Player | str] | None = None,
+    objective: str | None = None,
     seat: int | None = None,
     max_decisions: int = DECISIONS,
 ) -> Replay:
-    """The numbered game of a `simulate` run, or of a `playtest` experiment with that playtest's AI.
+    """The numbered game of a `simulate` run, or of a `playtest` experiment with that playtest's AI and objective.
 
     ``agents``, one for each seat, seats any players instead. With a ``seat``, only what that seat saw is told.
     """
@@ -92,7 +95,7 @@ def replay(
         )
     require_seat(game, seat)
     limits = limits_for(players, pilot(game, max_decisions), max_decisions)
-    table = Table(game, players, seed, limits=limits)
+    table = Table(game, players, seed, objective=objective, limits=limits)
     return told(table, number, Narrator(game, game_key(seed, number), seat), seat)
 
 
@@ -117,7 +120,8 @@ def told(table: Table, number: int, narrator: Narrator, seat: int | None) -> Rep
     with suppress(RuleFailure):
         narrator.follow(table.moves_so_far())
     names = tuple(map(player_name, table.players))
-    return Replay(table.game, table.seed, number, names, seat, tuple(narrator.moves), scores, winners, failure)
+    moves = tuple(narrator.moves)
+    return Replay(table.game, table.seed, number, names, seat, moves, scores, winners, failure, table.objective.value)
 
 
 class Left(BaseException):

@@ -19,11 +19,15 @@ _VARIANTS_IN_FULL = 3
 _MOST_PANELS = 24
 
 
+def _ai(result: Comparison) -> str:
+    return f"{player_name(result.agent)}, playing {runs.playing_for(result.objective)}"
+
+
 def _heading(result: Comparison) -> str:
     fewest, most = min(result.games.values()), max(result.games.values())
     size = counted(most, "game") if fewest == most else f"{fewest:,} to {most:,} games"
     size += " per experiment" + " planned" * result.interrupted
-    parts = [counted(len(result.variants), "variant"), size, f"AI {player_name(result.agent)}", f"seed {result.seed}"]
+    parts = [counted(len(result.variants), "variant"), size, f"AI {_ai(result)}", f"seed {result.seed}"]
     return " · ".join(parts)
 
 
@@ -176,7 +180,7 @@ def _provenance(result: Comparison) -> list[Section]:
     facts = [
         ("Seed", str(result.seed)),
         *((f"Games, {name.replace('_ai', ' AI')}", f"{count:,}") for name, count in result.games.items()),
-        ("AI", player_name(result.agent)),
+        ("AI", _ai(result)),
         ("Differences tested, with Holm's correction", str(result.tests)),
         ("Kibitz", __version__),
     ]

@@ -13,11 +13,13 @@ from kibitz.reports._render.document import Document, Figure, Paragraph, Section
 from kibitz.reports._render.terminal import Line
 
 _MEASURES = {"wins": ("Share of wins", ".1%"), "rank": ("Rank (1 first, 0 last)", ".3f"), "score": ("Score", ".2f")}
+_UNITS: dict[str | None, str] = {"win": "share of the win", "study-rank": "rank"}
 
 
 def _heading(result: Match) -> str:
     size = f"{counted(result.deals, 'deal')}{' planned' * result.interrupted}"
-    return runs.heading(result.game, result.seed, f"{size}, each in {counted(len(result.seatings), 'seating')}")
+    size += f", each in {counted(len(result.seatings), 'seating')}"
+    return runs.heading(result.game, result.seed, size, f"played {runs.playing_for(result.played_for)}")
 
 
 def _measures(result: Match) -> dict[str, tuple[str, str]]:
@@ -73,8 +75,9 @@ def _exploitability(result: Match) -> Iterator[Paragraph | Table]:
         rows = [[name, runs.value(x), runs.interval(x) if x.low < x.high else ""] for name, x in found]
         yield Table(["Agent", "Exploitability", "95% interval"], rows)
         yield Paragraph(
-            f"Exploitability is the {result.objective} that a perfect opponent wins in a game, beyond the game's "
-            f"value; optimal play has 0. Each agent was asked {counted(found[0][1].n, 'time')} in each situation."
+            f"Exploitability is the {_UNITS.get(result.objective, result.objective)} that a perfect opponent wins "
+            "in a game, beyond the game's value; optimal play has 0. "
+            f"Each agent was asked {counted(found[0][1].n, 'time')} in each situation."
         )
 
 

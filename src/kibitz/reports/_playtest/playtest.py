@@ -17,9 +17,13 @@ _EXPERIMENTS = {"random": "All random", "one_ai": "One AI", "all_ai": "All AI"}
 _LINES_IN_A_CROWD = 160
 
 
+def _ai(result: Playtest) -> str:
+    return f"{player_name(result.agent)}, playing {runs.playing_for(result.objective)}"
+
+
 def _heading(result: Playtest) -> str:
     size = f"{counted(result.games, 'game')} per experiment" + " planned" * result.interrupted
-    return runs.heading(result.game, result.seed, size, f"AI {player_name(result.agent)}")
+    return runs.heading(result.game, result.seed, size, f"AI {_ai(result)}")
 
 
 def _notes(result: Playtest) -> list[Paragraph]:
@@ -71,7 +75,7 @@ def document(result: Playtest) -> Document:
         Section("Is it dramatic? Everyone is an AI", list(_all_ai_figures(result))),
         Section("The three experiments", [_experiments(result)]),
     ]
-    facts = ("Games per experiment", f"{result.games:,}"), ("AI", player_name(result.agent))
+    facts = ("Games per experiment", f"{result.games:,}"), ("AI", _ai(result))
     sections = [section for section in sections if section.blocks] + runs.provenance(result.game, result.seed, *facts)
     return Document(f"Playtest of {result.game.name}", _heading(result), sections, {"games.csv": result.to_csv()})
 

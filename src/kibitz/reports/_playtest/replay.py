@@ -37,7 +37,10 @@ def outcome(result: Replay) -> Paragraph:
 
 def _heading(result: Replay) -> str:
     view = [] if result.seat is None else [f"as {seat_name(result.seat)} saw it"]
-    return runs.heading(result.game, result.seed, " ".join(result.agents), *view, f"game {result.number}")
+    agents = " ".join(result.agents)
+    if set(result.agents) != {"random"}:
+        agents += f", playing {runs.playing_for(result.objective)}"
+    return runs.heading(result.game, result.seed, agents, *view, f"game {result.number}")
 
 
 def summary(result: Replay) -> Iterator[Line]:

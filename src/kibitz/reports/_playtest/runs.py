@@ -14,6 +14,8 @@ from kibitz.engine.internal import compiled
 from kibitz.reports._render.charts import BLUE, HEIGHT, INK, MUTED, WIDTH, data
 from kibitz.reports._render.document import Code, Section, Table
 
+_OBJECTIVES = {"win": "to win", "study-rank": "for the study's rank", None: "for what each variant's rules name"}
+
 
 def value(estimate: Estimate | None, spec: str = ".3f") -> str:
     return "n/a" if estimate is None or math.isnan(estimate.mean) else format(estimate.mean, spec)
@@ -44,6 +46,11 @@ def settings(game: Game) -> str:
 
 def heading(game: Game, seed: int, *details: str) -> str:
     return " · ".join([counted(game.players, "player"), *details, f"seed {seed}"])
+
+
+def playing_for(objective: str | None) -> str:
+    """What the AI played for, in words."""
+    return _OBJECTIVES.get(objective, f"for {objective}")
 
 
 def provenance(game: Game, seed: int, *facts: tuple[str, str]) -> list[Section]:

@@ -20,7 +20,7 @@ from kibitz.solve._exact.exact_form import Decisions, Weights, exact_form
 from kibitz.solve._exact.highs import Floats
 from kibitz.solve._exact.optimal import exact_equilibrium
 from kibitz.solve._exact.rational import ONE, fraction, rational
-from kibitz.solve._games import ExtensiveForm, InformationSet, Objective
+from kibitz.solve._games import ExtensiveForm, InformationSet
 from kibitz.solve._numbers import Typed, spelt
 from kibitz.solve._opponent.likelihood import BISECTIONS, Fit, Likelihood
 from kibitz.solve._opponent.mistakes import dominated_actions
@@ -78,7 +78,7 @@ def read_opponent(
     hands: int | None = None,
     sensible: bool = True,
     parameters: Parameters | None = None,
-    objective: Objective | None = None,
+    objective: str | None = None,
     progress: Progress = silent,
 ) -> OpponentReading:
     """Estimate the strategy of player 0 or 1 by maximum likelihood, and find the best response.

@@ -13,7 +13,7 @@ from kibitz.rules.interpreter import Chance, Option, Position
 from kibitz.rules.ir import Program
 from kibitz.solve._exact.exact_form import exact_form
 from kibitz.solve._exact.sequence_form import equilibrium, evaluate
-from kibitz.solve._games import InformationSet, Objective
+from kibitz.solve._games import InformationSet
 from kibitz.solve._sources import contest
 from kibitz.solve._trees.builder import MAX_NODES, Built, build
 from kibitz.solve._trees.explorer import KEY
@@ -49,7 +49,7 @@ class Exploitability:
     mean: float
     by_seat: tuple[float, float]
     value: float
-    objective: Objective
+    objective: str
 
 
 class Examiner:
@@ -62,7 +62,7 @@ class Examiner:
         self,
         program: Program,
         *,
-        objective: Objective | None = None,
+        objective: str | None = None,
         max_nodes: int = MAX_NODES,
         progress: Progress = silent,
     ) -> None:

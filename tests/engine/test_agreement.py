@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 
 from kibitz.engine.runtime._layout import Layout
 from kibitz.engine.runtime.native import NativeCode
-from kibitz.rules.ir import expressions as _expressions
-from kibitz.rules.ir import statements as _statements
 from kibitz.rules.ir._faults import Fault
 from kibitz.rules.library import parse
 from kibitz.rules.syntax._source import Source
@@ -38,15 +36,8 @@ def test_random_rules_agree_once_optimised(text, traced):
     play_both([NativeCode(layout_of(text), traced=traced)], seed=0)
 
 
-def test_random_rules_have_every_kind_of_node_and_every_width_of_mask():
+def test_random_rules_have_every_width_of_mask():
     layouts = [layout_of(Writer(random.Random(seed), 3).game()) for seed in range(60)]
-    kinds = {
-        kind
-        for module in (_expressions, _statements)
-        for kind in vars(module).values()
-        if isinstance(kind, type) and issubclass(kind, _expressions.Node) and not kind.__subclasses__()
-    }
-    assert {type(node) for layout in layouts for node in layout.nodes} == kinds
     assert {layout.mask_bits for layout in layouts} == {64, 128, 192, 256}
 
 

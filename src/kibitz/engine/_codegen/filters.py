@@ -8,9 +8,8 @@ from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.lists import charge_loop
 from kibitz.rules.analysis import mentions
 from kibitz.rules.ir import expressions as e
-from kibitz.rules.ir.expressions import Expr, Node, Type
-
-_HARMLESS = (e.Const, e.Var, e.Slot, e.Size, e.Points, e.Attribute, e.Logic, e.Compare, e.Turn, e.NumberOf, e.Everyone)
+from kibitz.rules.ir.effects import Draws, Work
+from kibitz.rules.ir.expressions import Expr, Node
 
 
 def is_safe(f: Frame, expr: Expr) -> bool:
@@ -19,20 +18,9 @@ def is_safe(f: Frame, expr: Expr) -> bool:
 
 
 def _is_safe(f: Frame, node: Node) -> bool:
-    match node:
-        case e.Arithmetic(operator=operator):
-            return operator in ("+", "-", "*")
-        case e.Location(index=index):
-            return isinstance(index, e.Const)
-        case e.CardAt(position=position):
-            return isinstance(position, str)
-        case e.Score(card=card):
-            return isinstance(card, e.Var)
-        case e.Filter(items=items) | e.Quantifier(items=items):
-            return items.type in (Type.CARDS, Type.PLAYERS)
-        case e.TeamOf():
-            return all(sum(map(len, teams)) == f.program.players for teams in f.program.lineups)
-    return isinstance(node, _HARMLESS)
+    if isinstance(node, e.TeamOf):  # It fails only for a player who is in no team.
+        return all(sum(map(len, teams)) == f.program.players for teams in f.program.lineups)
+    return not node.may_fail and not node.effects(Draws)
 
 
 def is_straight(f: Frame, expr: Expr) -> bool:
@@ -44,7 +32,7 @@ def is_straight(f: Frame, expr: Expr) -> bool:
                 isinstance(node.items, e.Location) and node.items.kind != "mem"
             )
             return on_mask and node not in f.layout.in_order and _at_once(f, node.body, node.variable)
-        return not isinstance(node, e.Points)
+        return node.spec.work is Work.CONSTANT
 
     return is_safe(f, expr) and all(map(straight, expr.walk()))
 

@@ -7,9 +7,10 @@ import itertools
 
 from kibitz._core.errors import KibitzError
 from kibitz.rules import limits
+from kibitz.rules.analysis import name_stores, returned_key, sources, ultimate_sources
 from kibitz.rules.ir import Program
 from kibitz.rules.ir import expressions as e
-from kibitz.rules.ir import statements as s
+from kibitz.rules.ir.effects import Binds
 from kibitz.rules.ir.expressions import Expr, Type
 
 MAX_NODES = 200_000
@@ -38,13 +39,16 @@ class Bounds:
                 if computed > MAX_COMPUTED_NAMES:
                     raise too_large(program, f"{MAX_COMPUTED_NAMES:,} names that computed names can be, in all")
             # Outer variables come first, so a chain of them is never followed by recursion.
-            if isinstance(node, s.Let | s.ForEach | s.Pick | e.Comprehension) and node.variable.source.type in _NUMBERS:
-                self.interval(node.variable.source)
+            for binding in node.effects(Binds):
+                if (source := node.operand(binding.source)).type in _NUMBERS:
+                    self.interval(source)
 
     def names(self, expr: Expr) -> frozenset[str]:
         """Every name that a name, or a list of names, can be."""
-        while isinstance(expr, e.Var | e.Filter):
-            expr = expr.variable.source
+        first, *others = map(self._made_by, ultimate_sources(expr))
+        return first.union(*others) if others else first
+
+    def _made_by(self, expr: Expr) -> frozenset[str]:
         if isinstance(expr, e.Slot):
             return self._stored_names
         if expr not in self._names:
@@ -52,19 +56,17 @@ class Bounds:
         return self._names[expr]
 
     def _written_names(self, expr: Expr) -> frozenset[str]:
-        match expr:
-            case e.Const(value=value):
-                return frozenset(map(str, value if isinstance(value, tuple) else [value]))
-            case e.Attribute(key=e.Const(value=key)):
-                return frozenset(["", *(card.get(str(key)) for card in self._program.cards)])
+        if isinstance(expr, e.Const):
+            return frozenset(map(str, expr.value if isinstance(expr.value, tuple) else [expr.value]))
+        if isinstance(key := returned_key(expr), e.Const):
+            return frozenset(["", *(card.get(str(key.value)) for card in self._program.cards)])
         return frozenset(["", *(value for card in self._program.cards for _, value in card.attributes)])
 
     @functools.cached_property
     def _stored_names(self) -> frozenset[str]:
         """Whatever any ``str`` slot can hold."""
         self._stored_names = frozenset()  # A slot that is copied to another adds nothing new.
-        stores = [x.value for x in self._program.walk() if isinstance(x, s.Store) and x.value.type is Type.STR]
-        return frozenset([""]).union(*set(map(self.names, stores)))
+        return frozenset([""]).union(*{self.names(value) for _, value in name_stores(self._program)})
 
     def interval(self, expr: Expr) -> tuple[int, int]:
         """The least and the greatest that a number, or a list of numbers, can be."""
@@ -78,10 +80,9 @@ class Bounds:
             case e.Const(value=value):
                 numbers = [int(x) for x in (value if isinstance(value, tuple) else [value])]
                 return min(numbers), max(numbers)
-            case e.Var(variable=variable):
-                return self.interval(variable.source)
-            case e.Filter(items=items):
-                return self.interval(items)
+            case _ if passed_on := sources(expr):
+                lows, highs = zip(*map(self.interval, passed_on), strict=True)
+                return min(lows), max(highs)
             case e.Range(low=low, high=high) | e.Random(low=low, high=high):
                 return self.interval(low)[0], self.interval(high)[1]
             case e.NumberOf():

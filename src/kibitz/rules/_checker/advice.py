@@ -9,14 +9,16 @@ from kibitz._core.errors import did_you_mean
 from kibitz._core.text import listed
 from kibitz.rules.ir._program import LOCATION_KINDS
 from kibitz.rules.ir.expressions import Const, Expr, Type
+from kibitz.rules.ir.nodes import keywords
+from kibitz.rules.ir.statements import Choice, Stage, Statement
 from kibitz.rules.syntax._reader import Atom, Form, Syntax, keyword, word_at
 from kibitz.rules.syntax._source import Misspelling, Mistake
 
 OUTLINE = "a rule file is (game (declare ...)... (setup ...) STEP... (scoring ...))"
-STATEMENT_WORDS = (
-    *("do", "let", "repeat", "move", "remember", "forget", "swap", "shuffle", "set", "put", "inc", "dec"),
-    *("cycle", "turn", "create", "reverse"),
-)
+EXPRESSION_WORDS = keywords(Expr)
+STATEMENT_WORDS = tuple(word for word in keywords(Statement) if word not in EXPRESSION_WORDS)
+"""The words that can start only a statement."""
+_STEP_WORDS = (*Stage.spec.keywords, *Choice.spec.keywords)
 _OWNED = ("sto", "str", "points", *LOCATION_KINDS)
 _TURNS = ("current", "next", "previous", "other")
 _LONGEST_WORD = 60
@@ -105,11 +107,11 @@ def unknown_variable(atom: Atom, names: Mapping[str, object]) -> Mistake:
     return Mistake(atom.span, message, hint or "bind it with declare, let, any, all or filter")
 
 
-def unknown_expression(form: Form, operators: Collection[str]) -> Mistake:
+def unknown_expression(form: Form) -> Mistake:
     first, second = word_at(form, 0), word_at(form, 1)
-    if first in (*STATEMENT_WORDS, "choice", "stage"):
+    if first in (*STATEMENT_WORDS, *_STEP_WORDS):
         return Mistake(form.span, f"expected an expression here, but {first} starts a statement")
-    if second in operators and not (first and nearest(first, operators)):
+    if second in EXPRESSION_WORDS and not (first and nearest(first, EXPRESSION_WORDS)):
         return Mistake(form.items[1].span, f"{second} must come first in its brackets", f"write ({second} ... ...)")
     if second == "..":
         return Mistake(form.span, "a range starts with the word range", "for example (range 1 .. 5)")
@@ -121,24 +123,24 @@ def unknown_expression(form: Form, operators: Collection[str]) -> Mistake:
         return unknown_word(form.items[1], known, f"expected {listed(known, 'or')}")
     if first:
         names = all(isinstance(item, Atom) and item.kind == "word" for item in form.items)
-        return unknown_word(form.items[0], operators, "a list of names needs commas" if names else None)
+        return unknown_word(form.items[0], EXPRESSION_WORDS, "a list of names needs commas" if names else None)
     hint = "are these brackets one pair too many?" if len(form.items) == 1 else "an operator comes first: (+ 1 2)"
     return Mistake(form.span, "expected an expression here", hint)
 
 
-def unknown_statement(form: Form, operators: Collection[str]) -> Mistake:
+def unknown_statement(form: Form) -> Mistake:
     head, word = form.items[0], word_at(form, 0)
-    if word in ("choice", "stage"):
+    if word in _STEP_WORDS:
         hint = f"a {word} is a step of the game or of a stage; it cannot be inside a do, a guard or a choice"
         return Mistake(head.span, f"a {word} cannot stand here", hint)
     if word in ("scoring", "setup", "declare"):
         return Mistake(head.span, f"{word} cannot stand here", OUTLINE)
     if word == "end":
         return Mistake(head.span, "end cannot stand here", "a stage has one end, before its steps")
-    if word in operators or word == "game":
+    if word in EXPRESSION_WORDS or word == "game":
         hint = "a guard is (CONDITION STATEMENT)"
         return Mistake(form.span, "expected a statement here, but this is an expression", hint)
-    return unknown_word(head, (*STATEMENT_WORDS, "any", "all", "sort", "stage", "choice", "scoring"))
+    return unknown_word(head, (*keywords(Statement), *_STEP_WORDS, "scoring"))
 
 
 def wrong_type(expr: Expr, wanted: Sequence[Type], names: Collection[str]) -> Mistake:

@@ -8,7 +8,8 @@ from typing import Any, cast
 
 from kibitz.rules._checker import advice
 from kibitz.rules._checker.context import Context, Reported, comma_list, operands, variable_name
-from kibitz.rules.analysis._structure import is_memory
+from kibitz.rules._checker.dispatch import Readers, by_keyword, written_operands
+from kibitz.rules.analysis import is_memory
 from kibitz.rules.ir import expressions as e
 from kibitz.rules.ir._arithmetic import calculate
 from kibitz.rules.ir._faults import Fault
@@ -104,7 +105,7 @@ def infer(context: Context, syntax: Syntax) -> Expr:
         return _who(context, syntax)
     if len(syntax.items) == 2 and not first and not second:
         return _position(context, syntax)
-    raise advice.unknown_expression(syntax, _BY_FIRST_WORD)
+    raise advice.unknown_expression(syntax)
 
 
 def _atom(context: Context, atom: Atom) -> Expr:
@@ -248,7 +249,7 @@ def _comprehension(context: Context, form: Form) -> Expr:
         raise Reported
     items = variable.source
     if word == "filter":
-        direct = isinstance(items, e.Subsets | e.Partition | e.Tuples | e.Runs | e.Collect | e.Indexed)
+        direct = items.type is Type.GROUPS and not isinstance(items, e.Var | e.Filter)
         return e.Filter(form.span, items.type, items, variable, body, drop_empty=direct)
     if body.type is Type.BOOL:
         return e.Quantifier(form.span, Type.BOOL, items, variable, body, every=word == "all")
@@ -317,16 +318,6 @@ def _melds(context: Context, form: Form) -> Expr:
     )
 
 
-def _attribute(context: Context, form: Form) -> Expr:
-    key, card = operands(context, form, "(cardatt KEY CARD)")
-    return e.Attribute(form.span, Type.STR, _name(context, key), expect(context, card, Type.CARD))
-
-
-def _distinct(context: Context, form: Form) -> Expr:
-    key, cards = operands(context, form, "(distinct KEY CARDS)")
-    return e.Distinct(form.span, Type.INT, _name(context, key), expect(context, cards, Type.CARDS))
-
-
 def _size(context: Context, form: Form) -> Expr:
     items = any_list(context, *operands(context, form, "(size LIST)"))
     if isinstance(items, e.Const):
@@ -339,33 +330,42 @@ def _actual(context: Context, form: Form) -> Expr:
     return e.Actual(form.span, Type.CARD, card) if is_memory(card) else card
 
 
-def _unary(kind: Callable[[Span, Type, Expr], Expr], result: Type, operand: Type) -> Callable[[Context, Form], Expr]:
-    def check(context: Context, form: Form) -> Expr:
-        (inner,) = operands(context, form, f"({word_at(form, 0)} {operand.name})")
-        return kind(form.span, result, expect(context, inner, operand))
-
-    return check
+def _as_written(kind: type[Expr], result: Type) -> Callable[[Context, Form], Expr]:
+    """The check of a form whose fields are the operands in its spec."""
+    return lambda context, form: kind(form.span, result, *written_operands(context, form, kind, READERS))
 
 
-_BY_FIRST_WORD: dict[str, Callable[[Context, Form], Expr]] = {
-    **dict.fromkeys(("+", "-", "*", "//", "%", "^", "tri", "fib"), _arithmetic),
-    **dict.fromkeys(("and", "or", "not"), _logic),
-    **dict.fromkeys(("==", "!=", "<", ">", "<=", ">="), _compare),
-    **dict.fromkeys(("any", "all", "filter"), _comprehension),
-    **dict.fromkeys(("top", "bottom"), _position),
-    **dict.fromkeys(("union", "intersect", "disjunction"), _combine),
-    **dict.fromkeys(("score", "sum", "scoremax", "scoremin", "max", "min", "sort"), _by_points),
-    **dict.fromkeys(("run", "runs", "tuples"), _melds),
-    **dict.fromkeys(("random", "range"), _interval),
-    **dict.fromkeys(("pid", "tid"), _number_of),
-    "cardatt": _attribute,
-    "size": _size,
-    "distinct": _distinct,
-    "actual": _actual,
-    "partition": _partition,
-    "indexed": _indexed,
-    "subsets": _unary(e.Subsets, Type.GROUPS, Type.CARDS),
-    "owner": _unary(e.Owner, Type.PLAYER, Type.CARD),
-    "team": _unary(e.TeamOf, Type.TEAM, Type.PLAYER),
+def _reader(wanted: Type) -> Callable[[Context, Syntax], Expr]:
+    return lambda context, syntax: expect(context, syntax, wanted)
+
+
+READERS: Readers = {
+    **{kind.name: _reader(kind) for kind in (Type.CARD, Type.CARDS, Type.GROUPS, Type.PLAYER, Type.TEAM)},
+    "NUMBER": _reader(Type.INT),
+    "CONDITION": _reader(Type.BOOL),
+    "KEY": _name,
+    "LIST": any_list,
+    "MAP": point_map,
 }
-EXPRESSION_WORDS = frozenset(_BY_FIRST_WORD)
+_CHECKS: dict[type[e.Node], Callable[[Context, Form], Expr]] = {
+    **dict.fromkeys((e.Quantifier, e.Total, e.Filter, e.Collect), _comprehension),
+    **dict.fromkeys((e.CardAt, e.Take, e.GroupAt), _position),
+    **dict.fromkeys((e.Score, e.Points, e.Extreme, e.Sorted), _by_points),
+    **dict.fromkeys((e.Run, e.Runs, e.Tuples), _melds),
+    **dict.fromkeys((e.Random, e.Range), _interval),
+    e.Arithmetic: _arithmetic,
+    e.Logic: _logic,
+    e.Compare: _compare,
+    e.Combine: _combine,
+    e.NumberOf: _number_of,
+    e.Size: _size,
+    e.Actual: _actual,
+    e.Partition: _partition,
+    e.Indexed: _indexed,
+    e.Attribute: _as_written(e.Attribute, Type.STR),
+    e.Distinct: _as_written(e.Distinct, Type.INT),
+    e.Subsets: _as_written(e.Subsets, Type.GROUPS),
+    e.Owner: _as_written(e.Owner, Type.PLAYER),
+    e.TeamOf: _as_written(e.TeamOf, Type.TEAM),
+}
+_BY_FIRST_WORD = by_keyword(Expr, _CHECKS)

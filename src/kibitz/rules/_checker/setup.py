@@ -9,7 +9,7 @@ from kibitz.rules._checker import creation, seats
 from kibitz.rules._checker.advice import wrong_word
 from kibitz.rules._checker.context import Context, bracketed, operands
 from kibitz.rules._checker.expressions import constant
-from kibitz.rules.analysis._structure import holder_of
+from kibitz.rules.analysis import holder_of
 from kibitz.rules.ir import expressions as e
 from kibitz.rules.ir._program import Card, Pile
 from kibitz.rules.ir.expressions import Expr, Type

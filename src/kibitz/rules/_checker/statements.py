@@ -7,14 +7,15 @@ from typing import Any, cast
 
 from kibitz.rules._checker import advice, creation
 from kibitz.rules._checker.context import Context, DeckSite, Reported, bracketed, operands, variable_name
+from kibitz.rules._checker.dispatch import Readers, by_keyword, written_operands
 from kibitz.rules._checker.expressions import (
-    EXPRESSION_WORDS,
+    READERS,
     each_of,
     expect,
     infer,
     point_map,
 )
-from kibitz.rules.analysis._structure import is_memory, is_open, live
+from kibitz.rules.analysis import is_memory, is_open, live
 from kibitz.rules.ir import expressions as e
 from kibitz.rules.ir import statements as s
 from kibitz.rules.ir.expressions import Expr, Type
@@ -84,15 +85,16 @@ def statement(context: Context, syntax: Syntax) -> s.Statement:
         if word in _BY_FIRST_WORD:
             return _BY_FIRST_WORD[word](context, form)
         if word:
-            raise advice.unknown_statement(form, EXPRESSION_WORDS)
+            raise advice.unknown_statement(form)
         return _guard(context, form)
     return s.Do(syntax.span, ())
 
 
 def _guard(context: Context, form: Form) -> s.Statement:
-    if len(form.items) == 1 and isinstance(form.items[0], Form) and word_at(form.items[0], 0) not in EXPRESSION_WORDS:
+    head = form.items[0]
+    if len(form.items) == 1 and isinstance(head, Form) and word_at(head, 0) not in advice.EXPRESSION_WORDS:
         raise Mistake(form.span, "expected a statement here", "are these brackets one pair too many?")
-    if word_at(form.items[0], 0) in advice.STATEMENT_WORDS:
+    if word_at(head, 0) in advice.STATEMENT_WORDS:
         hint = "to run several statements, wrap them in (do (...))"
         raise Mistake(form.span, "expected one statement here, but this is a list of them", hint)
     condition, inner = operands(context, form, "(CONDITION STATEMENT)")
@@ -221,18 +223,9 @@ def _shuffle(context: Context, form: Form) -> s.Statement:
     return s.Shuffle(form.span, cards) if live(cards) else s.Pass(form.span)
 
 
-def _reverse(context: Context, form: Form) -> s.Statement:
-    (cards,) = operands(context, form, "(reverse LOCATION)")
-    return s.Reverse(form.span, _real_location(expect(context, cards, Type.CARDS)))
-
-
-def _sort(context: Context, form: Form) -> s.Statement:
-    cards, using = operands(context, form, "(sort LOCATION using MAP)")
-    return s.Sort(form.span, _real_location(expect(context, cards, Type.CARDS)), point_map(context, using))
-
-
 def _store(context: Context, form: Form) -> s.Statement:
-    word = word_at(form, 0)
+    if (word := word_at(form, 0)) == "put":
+        return _put(context, form)
     target, *given = operands(context, form, "(set SLOT VALUE)" if word == "set" else f"({word} SLOT [NUMBER])")
     slot = infer(context, target)
     if not isinstance(slot, e.Slot) or not isinstance(target, Form):
@@ -290,11 +283,6 @@ def _cycle(context: Context, form: Form) -> s.Statement:
     return s.Cycle(form.span, cast("Any", word_at(form, 1)), player)
 
 
-def _pass(context: Context, form: Form) -> s.Statement:
-    operands(context, form, "(turn pass)")
-    return s.Pass(form.span)
-
-
 def _create(context: Context, form: Form) -> s.Statement:
     if creation.created(form) == "teams":
         context.lineups.append(creation.teams(context, form))
@@ -304,21 +292,31 @@ def _create(context: Context, form: Form) -> s.Statement:
     return s.CreateDeck(form.span, _real_location(location), len(context.deck_sites) - 1)
 
 
-_BY_FIRST_WORD: dict[str, Callable[[Context, Form], s.Statement]] = {
-    **dict.fromkeys(("any", "all"), _each),
-    **dict.fromkeys(("set", "inc", "dec"), _store),
-    "do": _do,
-    "let": _let,
-    "repeat": _repeat,
-    "move": _move,
-    "remember": _remember,
-    "forget": _forget,
-    "swap": _swap,
-    "shuffle": _shuffle,
-    "reverse": _reverse,
-    "sort": _sort,
-    "put": _put,
-    "cycle": _cycle,
-    "turn": _pass,
-    "create": _create,
+def _as_written(kind: type[s.Statement]) -> Callable[[Context, Form], s.Statement]:
+    """The check of a form whose fields are the operands in its spec."""
+    return lambda context, form: kind(form.span, *written_operands(context, form, kind, _READERS))
+
+
+_READERS: Readers = {
+    **READERS,
+    "LOCATION": lambda context, syntax: _real_location(expect(context, syntax, Type.CARDS)),
+    "STATEMENT": statement,
 }
+_CHECKS: dict[type[e.Node], Callable[[Context, Form], s.Statement]] = {
+    **dict.fromkeys((s.ForEach, s.Pick), _each),
+    **dict.fromkeys((s.Store, s.StoreMap), _store),
+    **dict.fromkeys((s.SwapCards, s.SwapPiles), _swap),
+    **dict.fromkeys((s.Shuffle, s.Faro), _shuffle),
+    **dict.fromkeys((s.CreateDeck, s.CreateTeams), _create),
+    s.Do: _do,
+    s.Let: _let,
+    s.Repeat: _repeat,
+    s.Move: _move,
+    s.Remember: _remember,
+    s.Forget: _forget,
+    s.Cycle: _cycle,
+    s.Reverse: _as_written(s.Reverse),
+    s.Sort: _as_written(s.Sort),
+    s.Pass: _as_written(s.Pass),
+}
+_BY_FIRST_WORD = by_keyword(s.Statement, _CHECKS)

@@ -2,32 +2,49 @@
 
 from kibitz.rules.analysis._faces import Faces
 from kibitz.rules.analysis._order import order_matters
-from kibitz.rules.analysis._structure import (
+from kibitz.rules.analysis._plans import Plan, plan, subject, surely_acts
+from kibitz.rules.analysis._sources import (
     STORES,
-    Plan,
-    draws,
+    faces_read,
     holder_of,
+    is_memory,
     is_movers,
+    is_open,
     live,
+    location_of,
     mentions,
-    plan,
+    name_stores,
+    origins,
     resolved,
-    steps_of,
-    surely_acts,
+    returned_key,
+    sources,
+    ultimate_sources,
 )
+from kibitz.rules.analysis._work import steps_of
+from kibitz.rules.ir.nodes import draws
 
 __all__ = [
     "STORES",
     "Faces",
     "Plan",
     "draws",
+    "faces_read",
     "holder_of",
+    "is_memory",
     "is_movers",
+    "is_open",
     "live",
+    "location_of",
     "mentions",
+    "name_stores",
     "order_matters",
+    "origins",
     "plan",
     "resolved",
+    "returned_key",
+    "sources",
     "steps_of",
+    "subject",
     "surely_acts",
+    "ultimate_sources",
 ]

@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from kibitz.rules.ir import expressions as e
-from kibitz.rules.ir import statements as s
 from kibitz.rules.ir._program import Card, Program
+from kibitz.rules.ir.effects import Matches, ReadsAttribute
 from kibitz.rules.names import card_names
 
 
@@ -55,8 +55,8 @@ def _tests(program: Program) -> list[tuple[e.Expr, e.Expr | None]]:
     for node in program.walk():
         if isinstance(node, e.Compare):
             compared |= {node.left: node.right, node.right: node.left}
-        elif isinstance(node, e.Attribute | e.Partition | e.Distinct):
-            tests.append((node.key, compared.get(node)))
-        elif isinstance(node, s.Award):
-            tests += node.pairs
+        for read in node.effects(ReadsAttribute):
+            tests.append((node.operand(read.key), compared.get(node) if read.returned else None))
+        for match in node.effects(Matches):
+            tests += node.operand(match.pairs)
     return tests

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, NoReturn
 
 from kibitz.rules import limits
-from kibitz.rules.analysis._structure import STORES, holder_of, steps_of
+from kibitz.rules.analysis import STORES, holder_of, steps_of
 from kibitz.rules.interpreter import _groups as groups
 from kibitz.rules.interpreter._hooks import Chance
 from kibitz.rules.interpreter._position import Position

@@ -8,7 +8,7 @@ from collections.abc import Container, Sequence
 from typing import Any
 
 from kibitz.rules import limits
-from kibitz.rules.analysis._structure import steps_of
+from kibitz.rules.analysis import steps_of
 from kibitz.rules.interpreter._evaluate import Evaluator
 from kibitz.rules.interpreter._hooks import Chance, Observer
 from kibitz.rules.interpreter._position import PointMap, Position

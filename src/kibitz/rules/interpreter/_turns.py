@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kibitz.rules import limits
-from kibitz.rules.analysis._structure import Plan, plan, steps_of
+from kibitz.rules.analysis import Plan, plan, steps_of
 from kibitz.rules.interpreter._execute import Executor, SeenEnough
 from kibitz.rules.interpreter._hooks import Chance, Observer
 from kibitz.rules.interpreter._position import Frame, Position

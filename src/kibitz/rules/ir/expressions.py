@@ -1,22 +1,13 @@
-"""The expressions of a typed program. Nodes are immutable and compare by identity."""
+"""The expressions of a typed program."""
 
 from __future__ import annotations
 
-import dataclasses
-import functools
-from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
-from typing import Literal, TypeVar, dataclass_transform
+from typing import Literal
 
-from kibitz.rules.syntax._source import Span
-
-Class = TypeVar("Class")
-
-
-@dataclass_transform(frozen_default=True, eq_default=False)
-def node(cls: type[Class]) -> type[Class]:
-    return dataclass(frozen=True, eq=False)(cls)
+from kibitz.rules.ir.effects import Binds, Draws, ReadsAttribute, ReadsOrder, ReadsPoints, Spec, Uses, Work, Yields
+from kibitz.rules.ir.nodes import Node as Node
+from kibitz.rules.ir.nodes import Record, draws
 
 
 class Type(Enum):
@@ -47,39 +38,24 @@ ITEM_TYPES = {
 }
 End = Literal["top", "bottom"]
 
-
-@node
-class Node:
-    span: Span
-
-    @functools.cached_property
-    def children(self) -> tuple[Node, ...]:
-        """The nodes directly inside this one, in the order of its fields."""
-        return tuple(_nodes(tuple(getattr(self, field.name) for field in dataclasses.fields(self)[1:])))
-
-    def walk(self) -> Iterator[Node]:
-        """This node and all the nodes inside it, outer ones first."""
-        pending: list[Node] = [self]
-        while pending:
-            yield (current := pending.pop())
-            pending += reversed(current.children)
+_LOOPS = Binds("items"), Uses("body"), ReadsOrder("items", when=lambda node: draws(node.body))
+_KEEPS_ITEMS = Yields("items"), Yields("items", live=True, when=lambda node: node.type is Type.GROUPS)
+_ARRANGES = ReadsPoints("cards", "map"), ReadsOrder("cards"), Yields("cards")
 
 
-def _nodes(value: object) -> Iterator[Node]:
-    if isinstance(value, Node):
-        yield value
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _nodes(item)
+def _may_lack_card(node: Score) -> bool:
+    return not isinstance(node.card, Var)
 
 
-@node
-class Expr(Node):
+def _may_be_long(node: Comprehension) -> bool:
+    return node.items.type not in (Type.CARDS, Type.PLAYERS)
+
+
+class Expr(Node, abstract=True):
     type: Type
 
 
-@node
-class Variable:
+class Variable(Record):
     """A binder's name. It holds the value of ``source`` (``let``), or each of its items in turn."""
 
     name: str
@@ -88,85 +64,89 @@ class Variable:
     each: bool
 
 
-@node
 class Var(Expr):
     variable: Variable
+    spec = Spec("'CARD", Yields("variable.source", live=True), work=Work.CONSTANT, fails=False)
 
 
-@node
 class Const(Expr):
     """A number, a name, or a tuple of either."""
 
     value: int | str | tuple[int, ...] | tuple[str, ...]
+    spec = Spec("10", work=Work.CONSTANT, fails=False)
 
 
-@node
 class Slot(Expr):
     """A stored number, name or point map. ``owner`` is a player, a team, or None for the game."""
 
     owner: Expr | None
     name: Expr
+    spec = Spec("(OWNER sto|str|points NAME)", Uses("owner name"), work=Work.CONSTANT, fails=False)
 
 
-@node
 class Arithmetic(Expr):
     operator: str
     operands: tuple[Expr, ...]
+    spec = Spec(
+        "(+|-|*|//|%|^|tri|fib NUMBER...)",
+        Uses("operands"),
+        work=Work.CONSTANT,
+        fails=lambda node: node.operator not in ("+", "-", "*"),
+    )
 
 
-@node
 class Random(Expr):
     low: Expr
     high: Expr
+    spec = Spec("(random LOW .. HIGH)", Uses("low high"), Draws(), work=Work.CONSTANT, fails=True)
 
 
-@node
 class Size(Expr):
     items: Expr
+    spec = Spec("(size LIST)", Uses("items"), work=Work.CONSTANT, fails=False)
 
 
-@node
 class Distinct(Expr):
     """How many different values of an attribute the cards have."""
 
     key: Expr
     cards: Expr
+    spec = Spec("(distinct KEY CARDS)", ReadsAttribute("cards", "key"), work=Work.LOOP, fails=False)
 
 
-@node
 class Score(Expr):
     card: Expr
     map: Slot
+    spec = Spec("(score CARD using MAP)", ReadsPoints("card", "map"), work=Work.CONSTANT, fails=_may_lack_card)
 
 
-@node
 class Points(Expr):
     how: Literal["sum", "scoremax", "scoremin"]
     cards: Expr
     map: Slot
+    spec = Spec("(sum|scoremax|scoremin CARDS using MAP)", ReadsPoints("cards", "map"), work=Work.LOOP, fails=False)
 
 
-@node
 class Attribute(Expr):
     key: Expr
     card: Expr
+    spec = Spec("(cardatt KEY CARD)", ReadsAttribute("card", "key", returned=True), work=Work.CONSTANT, fails=False)
 
 
-@node
 class Logic(Expr):
     operator: Literal["and", "or", "not"]
     operands: tuple[Expr, ...]
+    spec = Spec("(and|or|not CONDITION...)", Uses("operands"), work=Work.CONSTANT, fails=False)
 
 
-@node
 class Compare(Expr):
     operator: str
     left: Expr
     right: Expr
+    spec = Spec("(==|!=|<|>|<=|>= LEFT RIGHT)", Uses("left right"), work=Work.CONSTANT, fails=False)
 
 
-@node
-class Comprehension(Expr):
+class Comprehension(Expr, abstract=True):
     """``body`` is evaluated once for each of ``items``, with no short-circuit."""
 
     items: Expr
@@ -174,101 +154,118 @@ class Comprehension(Expr):
     body: Expr
 
 
-@node
 class Quantifier(Comprehension):
     every: bool
+    spec = Spec("(any|all LIST 'X CONDITION)", *_LOOPS, work=Work.LOOP, fails=_may_be_long)
 
 
-@node
 class Total(Comprehension):
     """The sum of a number over a list."""
 
+    spec = Spec("(all LIST 'X NUMBER)", *_LOOPS, work=Work.LOOP, fails=True)
 
-@node
+
 class Filter(Comprehension):
     """The items that pass. ``drop_empty`` also drops empty groups, before the test."""
 
     drop_empty: bool
+    spec = Spec("(filter LIST 'X CONDITION)", *_LOOPS, *_KEEPS_ITEMS, work=Work.LOOP, fails=_may_be_long)
 
 
-@node
 class Collect(Comprehension):
     """One group for each item."""
 
+    spec = Spec(
+        "(all LIST 'X CARDS)",
+        Binds("items"),
+        ReadsOrder("items"),
+        Yields("body", live=True),
+        work=Work.LOOP,
+        fails=True,
+    )
 
-@node
+
 class CardAt(Expr):
     """A place in a list. It holds no card if the list is empty."""
 
     cards: Expr
     position: End | Expr
+    spec = Spec(
+        "(top|bottom CARDS); (N CARDS)",
+        Uses("position"),
+        ReadsOrder("cards"),
+        Yields("cards"),
+        work=Work.CONSTANT,
+        fails=lambda node: not isinstance(node.position, str),
+    )
 
 
-@node
 class Extreme(Expr):
     highest: bool
     cards: Expr
     map: Slot
+    spec = Spec(
+        "(max|min CARDS using MAP)", ReadsPoints("cards", "map"), Yields("cards"), Draws(), work=Work.LOOP, fails=True
+    )
 
 
-@node
 class Actual(Expr):
     """The card that a place in a ``mem`` location refers to."""
 
     card: Expr
+    spec = Spec("(actual CARD)", Yields("card"), work=Work.CONSTANT, fails=False)
 
 
-@node
 class Turn(Expr):
     """A player or a team, by the turn order."""
 
     which: Literal["current", "next", "previous"]
+    spec = Spec("(WHICH player|team)", work=Work.CONSTANT, fails=False)
 
 
-@node
 class Numbered(Expr):
     """A player or a team, by a number that counts from 0."""
 
     number: Expr
+    spec = Spec("(N player|team)", Uses("number"), work=Work.CONSTANT, fails=True)
 
 
-@node
 class NumberOf(Expr):
     """The number, from 0, of a player or a team."""
 
     who: Expr
+    spec = Spec("(pid PLAYER); (tid TEAM)", Uses("who"), work=Work.CONSTANT, fails=False)
 
 
-@node
 class Owner(Expr):
     card: Expr
+    spec = Spec("(owner CARD)", Uses("card"), work=Work.CONSTANT, fails=True)
 
 
-@node
 class TeamOf(Expr):
     player: Expr
+    spec = Spec("(team PLAYER)", Uses("player"), work=Work.CONSTANT, fails=True)
 
 
-@node
 class Everyone(Expr):
     """All players or teams, or all but the current one."""
 
     others: bool
+    spec = Spec("player|team", work=Work.CONSTANT, fails=False)
 
 
-@node
 class Members(Expr):
     team: Expr
+    spec = Spec("TEAM", Uses("team"), work=Work.CONSTANT, fails=False)
 
 
-@node
 class Range(Expr):
     low: Expr
     high: Expr
+    spec = Spec("(range LOW .. HIGH)", Uses("low high"), work=Work.CONSTANT, fails=True)
 
 
-@node
-class Located(Expr):
+class Located(Expr, abstract=True):
     """What names locations. ``owner`` is a player, a team, or None for the game."""
 
     owner: Expr | None
@@ -276,77 +273,90 @@ class Located(Expr):
     name: Expr
 
 
-@node
 class Location(Located):
     index: Expr
+    spec = Spec(
+        "(OWNER vloc|iloc|hloc|oloc|mem NAME [INDEX])",
+        Uses("owner name index"),
+        work=Work.CONSTANT,
+        fails=lambda node: not isinstance(node.index, Const),
+    )
 
 
-@node
 class Indexed(Located):
     """The locations of one name that have ever held a card, by rising index."""
 
+    spec = Spec("(indexed OWNER KIND NAME)", Uses("owner name"), work=Work.LOOP, fails=False)
 
-@node
+
 class GroupList(Expr):
     parts: tuple[Expr, ...]
+    spec = Spec("CARDS...", Yields("parts"), work=Work.CONSTANT, fails=False)
 
 
-@node
 class Combine(Expr):
     how: Literal["union", "intersect", "disjunction"]
     groups: Expr
+    spec = Spec("(union|intersect|disjunction CARDS...)", Yields("groups"), work=Work.LOOP, fails=True)
 
 
-@node
 class Take(Expr):
     end: End
     count: Expr
     cards: Expr
+    spec = Spec("(top|bottom N CARDS)", Uses("count"), ReadsOrder("cards"), Yields("cards"), work=Work.LOOP, fails=True)
 
 
-@node
 class Run(Expr):
     end: End
     least: Expr
     cards: Expr
     map: Slot
+    spec = Spec("(run top|bottom N CARDS using MAP)", Uses("least"), *_ARRANGES, work=Work.SORT, fails=True)
 
 
-@node
 class Sorted(Expr):
     """The cards by falling points, so the highest is at the bottom. Equal cards keep their order."""
 
     cards: Expr
     map: Slot
+    spec = Spec("(sort CARDS using MAP)", *_ARRANGES, work=Work.SORT, fails=True)
 
 
-@node
 class GroupAt(Expr):
     groups: Expr
     position: End | Expr
+    spec = Spec("(top|bottom GROUPS)", Uses("position"), Yields("groups", live=True), work=Work.CONSTANT, fails=True)
 
 
-@node
 class Subsets(Expr):
     cards: Expr
+    spec = Spec("(subsets CARDS)", ReadsOrder("cards"), Yields("cards"), work=Work.SORT, fails=True)
 
 
-@node
 class Partition(Expr):
     key: Expr
     cards: Expr
+    spec = Spec(
+        "(partition KEY CARDS...)",
+        ReadsAttribute("cards", "key"),
+        ReadsOrder("cards"),
+        Yields("cards"),
+        work=Work.SORT,
+        fails=True,
+    )
 
 
-@node
 class Tuples(Expr):
     count: Expr
     cards: Expr
     map: Slot
+    spec = Spec("(tuples N CARDS using MAP)", Uses("count"), *_ARRANGES, work=Work.SORT, fails=True)
 
 
-@node
 class Runs(Expr):
     largest: bool
     least: Expr
     cards: Expr
     map: Slot
+    spec = Spec("(runs largest|all N CARDS using MAP)", Uses("least"), *_ARRANGES, work=Work.SORT, fails=True)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from kibitz._core.text import listed
 from kibitz.rules._checker.advice import brief, nearest
-from kibitz.rules.analysis._structure import resolved
+from kibitz.rules.analysis import resolved
 from kibitz.rules.ir import expressions as e
-from kibitz.rules.ir import statements as s
 from kibitz.rules.ir._program import Program
+from kibitz.rules.ir.effects import Matches, ReadsAttribute
 from kibitz.rules.ir.expressions import Expr, Type
 from kibitz.rules.lint._findings import Finding, is_parameter
 from kibitz.rules.lint._names import NOTHING, Names
@@ -19,11 +19,11 @@ _VALUES_LISTED = 14
 
 def attribute_findings(program: Program, names: Names) -> Iterator[Finding]:
     for node in program.walk():
-        if isinstance(node, e.Attribute | e.Partition | e.Distinct):
-            yield from _unknown_key(names, node.key)
-        elif isinstance(node, s.Award):
-            yield from _award(program, names, node)
-        elif isinstance(node, e.Compare) and node.left.type is Type.STR:
+        for read in node.effects(ReadsAttribute):
+            yield from _unknown_key(names, node.operand(read.key))
+        for match in node.effects(Matches):
+            yield from _award(program, names, node, node.operand(match.pairs))
+        if isinstance(node, e.Compare) and node.left.type is Type.STR:
             yield from _comparison(program, names, node)
 
 
@@ -52,18 +52,14 @@ def _unknown_value(names: Names, key: Expr, value: Expr) -> Iterator[Finding]:
             yield Finding("unknown-value", literal, f"no card has {brief(str(key.value))} {brief(word)}", hint)
 
 
-def _award(program: Program, names: Names, award: s.Award) -> Iterator[Finding]:
+def _award(program: Program, names: Names, award: e.Node, tests: Sequence[tuple[Expr, Expr]]) -> Iterator[Finding]:
     found = [
-        finding
-        for key, value in award.pairs
-        for finding in (*_unknown_key(names, key), *_unknown_value(names, key, value))
+        finding for key, value in tests for finding in (*_unknown_key(names, key), *_unknown_value(names, key, value))
     ]
-    found += [finding for key, value in award.pairs if not found for finding in _other_key(names, key, value)]
+    found += [finding for key, value in tests if not found for finding in _other_key(names, key, value)]
     yield from found
     pairs = [
-        (key.value, value.value)
-        for key, value in award.pairs
-        if isinstance(key, e.Const) and isinstance(value, e.Const)
+        (key.value, value.value) for key, value in tests if isinstance(key, e.Const) and isinstance(value, e.Const)
     ]
     if len(pairs) > 1 and not found and not any(set(pairs) <= set(card.attributes) for card in program.cards):
         wanted = listed(brief(f"{key} {value}") for key, value in pairs)

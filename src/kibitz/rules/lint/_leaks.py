@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from kibitz.rules.analysis._structure import origins, plan, subject
+from kibitz.rules.analysis import faces_read, origins, plan, subject
 from kibitz.rules.interpreter import Chance, Interpreter, Observer, Position
 from kibitz.rules.ir import expressions as e
 from kibitz.rules.ir import statements as s
@@ -23,7 +23,6 @@ from kibitz.rules.randomness import game_key, random_option
 
 _GAMES, _DECISIONS_A_GAME, _DECISIONS = 20, 150, 600
 _READS = 1_000_000
-_FACE_READERS = (e.Attribute, e.Score, e.Points, e.Extreme, e.Run, e.Sorted, e.Partition, e.Tuples, e.Runs)
 
 Suspects = dict[s.Action, frozenset[Label]]
 
@@ -69,8 +68,7 @@ def _faces_read(names: Names, expr: Expr) -> frozenset[Label]:
             if isinstance(node, e.Var) and node.variable not in seen:
                 seen.add(node.variable)
                 pending.append(node.variable.source)
-            elif isinstance(node, _FACE_READERS):
-                cards = node.card if isinstance(node, e.Attribute | e.Score) else node.cards
+            for cards in faces_read(node):
                 hidden = (place for place in origins(cards) if place.kind not in ("vloc", "mem"))
                 found.update(label for place in hidden for label in labels(names, place))
     return frozenset(found)

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection
 
-from kibitz.rules.analysis._structure import holder_of
+from kibitz.rules.analysis import holder_of, name_stores, returned_key, ultimate_sources
 from kibitz.rules.ir import expressions as e
-from kibitz.rules.ir import statements as s
 from kibitz.rules.ir._program import Program
-from kibitz.rules.ir.expressions import Expr, Type
+from kibitz.rules.ir.expressions import Expr
 
 NOTHING = frozenset({""})
 _MOST_WORK = 1_000_000
@@ -29,15 +28,15 @@ class Names:
                 self.values.setdefault(key, {})[value] = None
         self._work = 0
         self._stored: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        stores = [node for node in program.walk() if isinstance(node, s.Store) and node.slot.type is Type.STR]
-        while sum(map(self._store, stores)):
+        stores = list(name_stores(program))
+        while sum(self._store(*store) for store in stores):
             pass
 
-    def _store(self, store: s.Store) -> bool:
+    def _store(self, slot: e.Slot, value: Expr) -> bool:
         """Pass names on to the slots that a ``set`` may write. True if one is new there."""
-        values, changed = self.of(store.value), False
-        for name in self.of(store.slot.name):
-            held = self._stored[holder_of(store.slot.owner), name]
+        values, changed = self.of(value), False
+        for name in self.of(slot.name):
+            held = self._stored[holder_of(slot.owner), name]
             changed |= not values <= held
             held |= values
             self._spend(len(values))
@@ -50,17 +49,14 @@ class Names:
 
     def of(self, expr: Expr) -> frozenset[str]:
         """Every name that a name, or a list of names, can be or hold. The empty name stands for unset or no card."""
-        sources: list[Collection[str]]
+        parts = [part for source in ultimate_sources(expr) for part in self._made_by(source)]
+        self._spend(sum(map(len, parts)))
+        return frozenset().union(*parts)
+
+    def _made_by(self, expr: Expr) -> list[Collection[str]]:
         match expr:
             case e.Const(value=value):
-                sources = [list(map(str, value if isinstance(value, tuple) else [value]))]
-            case e.Var(variable=e.Variable(source=inner)) | e.Filter(items=inner):
-                return self.of(inner)
-            case e.Attribute(key=key):
-                sources = [NOTHING, *(self.values.get(name, ()) for name in self.of(key))]
+                return [list(map(str, value if isinstance(value, tuple) else [value]))]
             case e.Slot(owner=owner, name=slot):
-                sources = [NOTHING, *(self._stored.get((holder_of(owner), name), ()) for name in self.of(slot))]
-            case _:
-                raise AssertionError(f"{type(expr).__name__} is not a name")
-        self._spend(sum(map(len, sources)))
-        return frozenset().union(*sources)
+                return [NOTHING, *(self._stored.get((holder_of(owner), name), ()) for name in self.of(slot))]
+        return [NOTHING, *(self.values.get(name, ()) for name in self.of(returned_key(expr)))]

@@ -7,10 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from kibitz.rules._checker.advice import brief
-from kibitz.rules.analysis._structure import draws, live
+from kibitz.rules.analysis import draws, faces_read, live
 from kibitz.rules.ir import expressions as e
 from kibitz.rules.ir import statements as s
 from kibitz.rules.ir._program import GAME, Program
+from kibitz.rules.ir.effects import Draws, Reorders
 from kibitz.rules.lint._findings import Finding, is_parameter, line_of
 
 _SHORTEST_LADDER = 5
@@ -38,7 +39,7 @@ def slip_findings(program: Program) -> Iterator[Finding]:
 
 def _unshuffled(program: Program) -> Iterator[Finding]:
     """A deal from a face-down deck, in rules that have no other source of luck."""
-    if any(isinstance(node, s.Shuffle | e.Random) for node in program.walk()):
+    if any(map(_adds_luck, program.walk())):
         return
     decks = {(pile.kind, pile.name) for pile, cards in program.deal if pile.holder == GAME and len(set(cards)) > 1}
     for node in program.walk():
@@ -49,6 +50,12 @@ def _unshuffled(program: Program) -> Iterator[Finding]:
                 message = f"{deck} is never shuffled, so every game has the same deal"
                 yield Finding("never-shuffled", node, message, f"put (shuffle {deck}) before the deal")
                 return
+
+
+def _adds_luck(node: e.Node) -> bool:
+    """A draw among cards only breaks a tie, and does not count."""
+    shuffles = any(effect.randomly for effect in node.effects(Reorders))
+    return shuffles or (bool(node.effects(Draws)) and not faces_read(node))
 
 
 def _shape(part: object) -> Hashable:

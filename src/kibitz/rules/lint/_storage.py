@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from kibitz._core.text import listed
 from kibitz.rules._checker.advice import brief, nearest
-from kibitz.rules.analysis._structure import STORES, holder_of, live
+from kibitz.rules.analysis import STORES, holder_of, live, location_of
 from kibitz.rules.ir import expressions as e
-from kibitz.rules.ir import statements as s
 from kibitz.rules.ir._program import GAME, LOCATION_KINDS, Program
+from kibitz.rules.ir.effects import Moves, Puts, Writes
 from kibitz.rules.ir.expressions import Node
 from kibitz.rules.lint._findings import Finding
 from kibitz.rules.lint._names import Names
@@ -76,15 +76,11 @@ def storage_findings(program: Program, names: Names) -> Iterator[Finding]:
 
 def _targets(node: Node) -> Iterator[Node]:
     """The slots that an action sets, and the locations that it puts cards in."""
-    places: tuple[e.Expr, ...] = ()
-    match node:
-        case s.Store(slot=slot) | s.StoreMap(slot=slot):
-            yield slot
-        case s.Move(target=e.CardAt(cards=cards)) | s.Remember(target=e.CardAt(cards=cards)):
-            places = (cards,)
-        case s.CreateDeck(location=cards) | s.Faro(first=cards):
-            places = (cards,)
-    yield from filter(None, map(live, places))
+    yield from (node.operand(write.slot) for write in node.effects(Writes))
+    # An exchange needs cards on both sides, so it fills no location.
+    emptied = {move.source for move in node.effects(Moves)}
+    places = (node.operand(put.target) for put in node.effects(Puts) if put.target not in emptied)
+    yield from filter(None, map(location_of, places))
 
 
 def _twins(label: Label) -> list[Label]:

@@ -26,7 +26,7 @@ RANK_PATTERN = r"(?:10|[2-9TJQKA])"
 SUIT_PATTERN = r"(?:[cdhs♣♦♥♠♧♢♡♤][\ufe0e\ufe0f]?)"
 
 _SUIT_SIGNS = "cdhs♣♦♥♠♧♢♡♤"
-_CARD = re.compile(f"({RANK_PATTERN})({SUIT_PATTERN})", re.IGNORECASE | re.ASCII)
+_CARD = re.compile(f"(?P<rank>{RANK_PATTERN})(?P<suit>{SUIT_PATTERN})", re.IGNORECASE | re.ASCII)
 _BETWEEN_CARDS = re.compile(r"[\s,;|/\[\]()\-\ufeff]*")
 
 
@@ -67,7 +67,7 @@ def parse_cards(text: str, *, source: str = "cards", taken: Iterable[int] = ()) 
                 Place.at(source, text, position, position + len(word)),
                 "a card is a rank (2-9, T, J, Q, K, A) and then a suit (c, d, h, s), as in Qs or 10h",
             )
-        card = 4 * rank_of(found[1]) + suit_of(found[2])
+        card = 4 * rank_of(found["rank"]) + suit_of(found["suit"])
         if card in cards or card in elsewhere:
             raise KibitzError(f"{card_name(card)} appears twice", Place.at(source, text, *found.span()))
         cards.append(card)

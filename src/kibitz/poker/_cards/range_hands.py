@@ -70,10 +70,11 @@ def combos_of(term: str) -> NDArray[np.intp]:
     if term.lower() in _EVERYTHING:
         return np.arange(COMBOS)
     if percent := _PERCENT.fullmatch(term):
-        return _band(*sorted((float(percent[1] or 0), float(percent[2]))))
+        return _band(*sorted(map(float, percent.groups("0"))))
     if (wild := _ANY_KICKER.fullmatch(term)) and (high := rank_of(wild[1])):
-        suits = (suit_of(wild[3]), suit_of(wild[4])) if wild[3] else wild[2].lower()
-        shapes = [_Shape(top, low, suits) for top in range(high, 13 if wild[5] else high + 1) for low in range(top)]
+        _, suitedness, high_suit, low_suit, plus = wild.groups()
+        suits = (suit_of(high_suit), suit_of(low_suit)) if high_suit else suitedness.lower()
+        shapes = [_Shape(top, low, suits) for top in range(high, 13 if plus else high + 1) for low in range(top)]
     elif term.endswith("+"):
         first = _shape(term[:-1], term)
         climbs = first.high - first.low <= 1
@@ -97,10 +98,11 @@ def _shape(text: str, term: str) -> _Shape:
             raise KibitzError(f"{card_name(low)} appears twice in {term}")
         return _Shape(high // 4, low // 4, (high % 4, low % 4))
     if found := _HAND.fullmatch(text):
-        low, high = sorted((rank_of(found[1]), rank_of(found[2])))
-        if low == high and found[3].lower() == "s":
+        *ranks, suitedness = found.groups()
+        low, high = sorted(map(rank_of, ranks))
+        if low == high and suitedness.lower() == "s":
             raise KibitzError(f"{text} is not a hand: a pair cannot be suited", hint=f"did you mean {text[:-1]}?")
-        return _Shape(high, low, "" if low == high else found[3].lower())
+        return _Shape(high, low, "" if low == high else suitedness.lower())
     if "".join(_CARD.findall(term)) == term:
         parse_cards(term)  # A repeated card is the first thing to name.
     raise KibitzError(f"{term[:40]!r} is not a hand", hint=_advice(term))

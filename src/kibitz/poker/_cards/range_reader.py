@@ -162,14 +162,15 @@ class _Reader:
         if found is None:
             message = f"{token[part][:40]!r} is not a weight" if token[part] else "a weight is missing"
             raise KibitzError(message, self._place(*token.span(part)), "write it as in AA:0.5 or AA:50%")
-        number, percent = float(found[1]), percent or bool(found[2])
+        digits, percent_sign = found.groups()
+        number, percent = float(digits), percent or bool(percent_sign)
         if not 0 <= number <= (100 if percent else 1):
             raise KibitzError(
                 f"a weight must be from {'0% to 100%' if percent else '0 to 1'}, not {token[part][:40]}",
                 self._place(*token.span(part)),
                 f"for {number:g} percent, write {number / 100:g} or {number:g}%" if 1 < number <= 100 else None,
             )
-        if percent and not found[2] and number:
+        if percent and not percent_sign and number:
             self._percentages.append((number, token))
         return abs(number / 100 if percent else number)
 

@@ -107,14 +107,16 @@ def bluff_chart(
     bets = bets or [size for size in map(Fraction, CHART_SIZES) if behind is None or size <= behind] or [behind or _ONE]
     widest = max(*bets, behind or Fraction(2))
     return BluffChart(
-        tuple(_row(size, share, folds, bluffs) for size in bets),
-        share,
-        chips,
-        folds,
-        bluffs,
-        behind,
-        None if behind is None else _row(_best_size(share, behind), share, folds, bluffs),
-        tuple(_row(widest * Fraction(k, _CURVE_POINTS) ** 2, share, None, None) for k in range(1, _CURVE_POINTS + 1)),
+        rows=tuple(_row(size, share, folds, bluffs) for size in bets),
+        nuts=share,
+        pot=chips,
+        fold_rate=folds,
+        bluff_rate=bluffs,
+        stack=behind,
+        best=None if behind is None else _row(_best_size(share, behind), share, folds, bluffs),
+        curve=tuple(
+            _row(widest * Fraction(k, _CURVE_POINTS) ** 2, share, None, None) for k in range(1, _CURVE_POINTS + 1)
+        ),
     )
 
 
@@ -134,7 +136,18 @@ def _row(size: Fraction, nuts: Fraction, folds: Fraction | None, bluffs: Fractio
     bluff_rate = bluffed / (1 - nuts) if nuts < 1 else _ONE
     bluffing = None if folds is None else _exploit(folds - (1 - folds) * size, bluff_rate, 1 - nuts)
     calling = None if bluffs is None else _exploit(bluffs * (1 + size) - (1 - bluffs) * size, call_rate, _ONE)
-    return BetSize(size, 1 - odds, odds, defence, odds, bluff_rate, call_rate, nuts + bluffed, bluffing, calling)
+    return BetSize(
+        size=size,
+        value_share=1 - odds,
+        bluff_share=odds,
+        defence=defence,
+        pot_odds=odds,
+        bluff_rate=bluff_rate,
+        call_rate=call_rate,
+        value=nuts + bluffed,
+        bluffing=bluffing,
+        calling=calling,
+    )
 
 
 def _exploit(profit: Fraction, balanced_rate: Fraction, occasions: Fraction) -> Exploit:

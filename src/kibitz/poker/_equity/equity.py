@@ -33,6 +33,7 @@ from kibitz.poker._cards.cards import (
 from kibitz.poker._cards.range import Range
 from kibitz.poker._cards.suit_symmetry import symmetries, tally_alike_boards
 from kibitz.poker._equity.matchups import wins_among
+from kibitz.poker._equity.tallies import MET, POTS, TALLIES, TIED, WON
 
 Floats = NDArray[np.float64]
 
@@ -41,7 +42,7 @@ DEFAULT_SAMPLES, MAX_SAMPLES = 2_000_000, 10**10
 
 # Deals to list, and comparisons of one hand on one board: a second or two of work, and the most that `exact` may ask.
 _QUICK = 6_000_000, 7 * 10**9
-_BEARABLE = 30_000_000, 3 * 10**12
+_MOST_EXACT = 30_000_000, 3 * 10**12
 _LEAST_WEIGHT = 1e-9  # Beside a range's greatest. Sums of weights cannot resolve much less.
 
 
@@ -137,19 +138,19 @@ def equity(
         sums = tallies.sum(axis=2)
         by_hand = tuple(_shares(COMBO_HANDS, HAND_NAMES.__getitem__, tally) for tally in tallies)
         by_combo = tuple(_shares(np.arange(COMBOS), combo_name, tally) for tally in tallies)
-    win, tie, pots = map(tuple, np.clip(sums[:, 1:4].T / sums[:, 0], 0, 1).tolist())
+    win, tie, pots = map(tuple, np.clip(sums[:, [WON, TIED, POTS]].T / sums[:, MET], 0, 1).tolist())
     return Equity(
-        players,
-        cards_text(shown),
-        cards_text(gone),
-        pots,
-        win,
-        tie,
-        tuple((live * (weights > 0)).sum(axis=1).tolist()),
-        by_hand,
-        by_combo,
-        estimates,
-        seed if estimates else None,
+        ranges=players,
+        board=cards_text(shown),
+        dead=cards_text(gone),
+        equity=pots,
+        win=win,
+        tie=tie,
+        combos=tuple((live * (weights > 0)).sum(axis=1).tolist()),
+        by_hand=by_hand,
+        by_combo=by_combo,
+        estimates=estimates,
+        seed=seed if estimates else None,
     )
 
 
@@ -227,7 +228,7 @@ def _count(
     deck, to_come = CARD_MASKS[CARD_MASKS & (board | dead | certain) == 0], 5 - board.bit_count()
     group, deals = symmetries([board, dead], [weights]), None
     if len(weights) > 2:
-        most_deals, most_comparisons = _BEARABLE if insist else _QUICK
+        most_deals, most_comparisons = _MOST_EXACT if insist else _QUICK
         deals = _deals(weights, players, most_deals)
         if deals is None or deals.size * math.comb(len(deck), to_come) > most_comparisons * len(group):
             if insist:
@@ -256,13 +257,13 @@ def _before_the_flop(weights: Floats, dead: int, threads: Threads) -> Floats:
     own = weights[:, combos]
     met = math.comb(48 - dead.bit_count(), 5) * np.einsum("ab,pb->pa", apart, own[::-1])
     won, lost = np.einsum("ab,pb->pa", wins, own[::-1]), np.einsum("ba,pb->pa", wins, own[::-1])
-    tallies = np.zeros((2, 4, COMBOS))
+    tallies = np.zeros((2, TALLIES, COMBOS))
     tallies[:, :, combos] = np.stack([met, won, met - won - lost, (met + won - lost) / 2], axis=1) * own[:, None]
     return tallies
 
 
 def _shares(groups: NDArray[np.int64], name: Callable[[int], str], tally: Floats) -> Mapping[str, float]:
-    met, pots = np.bincount(groups, tally[0]), np.bincount(groups, tally[3])
+    met, pots = np.bincount(groups, tally[MET]), np.bincount(groups, tally[POTS])
     held = np.flatnonzero(met > 0)
     return dict(zip(map(name, held.tolist()), np.clip(pots[held] / met[held], 0, 1).tolist(), strict=True))
 

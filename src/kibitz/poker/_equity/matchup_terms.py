@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from itertools import combinations, combinations_with_replacement
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import int32 as i32
@@ -18,6 +18,15 @@ from kibitz.poker._cards.strength import popcount, rank_strength
 
 _PAIRS_A_BATCH = 200_000_000
 _ORDERS = math.factorial(5)
+
+
+class _Patterns(NamedTuple):
+    """By pattern, as sets of ranks: its first card, its second, and those in the suit."""
+
+    first: NDArray[np.uint16]
+    second: NDArray[np.uint16]
+    in_suit: NDArray[np.uint16]
+    held: NDArray[np.int32]
 
 
 def term(patterns: NDArray[np.int64], suit: int, dead: int, threads: Threads) -> NDArray[np.int32]:
@@ -34,7 +43,7 @@ def term(patterns: NDArray[np.int64], suit: int, dead: int, threads: Threads) ->
 
     def work(batch: NDArray[np.int64]) -> NDArray[np.int32]:
         wins, losses = np.zeros((2, size, size), i32)
-        _add_boards(batch, left, ranks[0], ranks[1], in_suit, held, wins, losses)
+        _add_boards(batch, left, _Patterns(ranks[0], ranks[1], in_suit, held), wins, losses)
         return wins + losses.T
 
     count = max(1, len(boards) * size * size // _PAIRS_A_BATCH)
@@ -66,10 +75,7 @@ def _with_rank(sets: Any, rank: Any) -> Any:
 def _add_boards(
     boards: NDArray[np.int64],
     left: NDArray[np.int64],
-    first: NDArray[np.uint16],
-    second: NDArray[np.uint16],
-    in_suit: NDArray[np.uint16],
-    held: NDArray[np.int32],
+    patterns: _Patterns,
     wins: NDArray[np.int32],
     losses: NDArray[np.int32],
 ) -> None:
@@ -78,6 +84,7 @@ def _add_boards(
     ``left[rank]`` cards outside the suit are in the deck, of which a pattern takes ``held[rank, pattern]``. Only a
     pattern whose strength changes gets a row, so ``losses`` takes the changes of those that get none.
     """
+    first, second, in_suit, held = patterns
     size = len(first)
     before, after, live, ways = np.empty(size, i32), np.empty(size, i32), np.empty(size, i32), np.empty(size, i32)
     for board in range(len(boards)):

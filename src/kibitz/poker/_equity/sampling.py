@@ -7,7 +7,7 @@ need no weights, but all but never ends when several narrow ranges overlap.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64 as u64
@@ -17,18 +17,47 @@ from kibitz._core.jit import kernel
 from kibitz._core.jobs.threads import Threads
 from kibitz.poker._cards.cards import CARD_MASKS, COMBO_CARDS, COMBO_MASKS
 from kibitz.poker._cards.strength import strength
+from kibitz.poker._equity.tallies import (
+    MET,
+    POTS,
+    SAMPLED_TALLIES,
+    SQUARE_POTS,
+    SQUARE_POTS_SQUARED,
+    SQUARES,
+    TIED,
+    WON,
+)
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 _DEALS_A_BATCH = 100_000
-_PATIENCE = 5  # Batches without one whole deal, after which there is taken to be none.
+_MAX_EMPTY_BATCHES = 5  # Batches without one whole deal, after which there is taken to be none.
 _TRIES = 24
 _CANCELLATION = 1e-6  # A smaller share of a range is summed afresh, since subtraction has lost its digits.
 
 
+class _Ranges(NamedTuple):
+    """Player p has hands ``starts[p]:starts[p + 1]``, the likeliest of weight 1."""
+
+    starts: Integers
+    masks: Integers
+    cards: Integers
+    weights: Floats
+    pairs: Floats
+    """By player, the share of their range in each two cards."""
+    holding: Floats
+    """By player, the share that holds each card."""
+
+
+class _Table(NamedTuple):
+    deck: Integers
+    board: int
+    to_come: int
+
+
 def sample(weights: Floats, board: int, dead: int, samples: int, seed: int, threads: Threads) -> Floats:
-    """For each player, the sums over deals of w, w won, w tied, w x, w², w² x and w² x², for a share x of the pot."""
+    """For each player, the sums over deals that `tallies` names."""
     order = np.argsort(np.count_nonzero(weights, axis=1), kind="stable")
     weights = weights[order]
     pairs = np.zeros((len(weights), 52, 52))
@@ -36,29 +65,21 @@ def sample(weights: Floats, board: int, dead: int, samples: int, seed: int, thre
     pairs += pairs.transpose(0, 2, 1)
     owners, combos = np.nonzero(weights)
     starts = np.searchsorted(owners, np.arange(len(weights) + 1))
-    ranges = starts, COMBO_MASKS[combos], COMBO_CARDS[combos], weights[owners, combos]
-    holding, deck = pairs.sum(axis=2), CARD_MASKS[CARD_MASKS & (board | dead) == 0]
+    ranges = _Ranges(
+        starts, COMBO_MASKS[combos], COMBO_CARDS[combos], weights[owners, combos], pairs, pairs.sum(axis=2)
+    )
+    table = _Table(CARD_MASKS[CARD_MASKS & (board | dead) == 0], board, 5 - board.bit_count())
 
     def work(start: int) -> Floats:
-        sums = np.zeros((len(weights), 7))
+        sums = np.zeros((len(weights), SAMPLED_TALLIES))
         state = np.random.SeedSequence([seed, start]).generate_state(1, u64)[0]
-        _add_samples(
-            *ranges,
-            pairs,
-            holding,
-            deck,
-            board,
-            5 - board.bit_count(),
-            min(_DEALS_A_BATCH, samples - start),
-            state,
-            sums,
-        )
+        _add_samples(ranges, table, min(_DEALS_A_BATCH, samples - start), state, sums)
         return sums
 
-    total = np.zeros((len(weights), 7))
+    total = np.zeros((len(weights), SAMPLED_TALLIES))
     for done, sums in enumerate(threads.map("Sampling deals", work, range(0, samples, _DEALS_A_BATCH)), 1):
         total[order] += sums
-        if done == _PATIENCE and not total.any():
+        if done == _MAX_EMPTY_BATCHES and not total.any():
             break
     return total
 
@@ -73,24 +94,9 @@ def _draw(state: Any) -> Any:
 
 
 @kernel
-def _add_samples(
-    starts: Integers,
-    masks: Integers,
-    cards: Integers,
-    weights: Floats,
-    pairs: Floats,
-    holding: Floats,
-    deck: Integers,
-    board: int,
-    to_come: int,
-    samples: int,
-    state: Any,
-    sums: Floats,
-) -> None:
-    """Player p has hands ``starts[p]:starts[p + 1]``, the likeliest of weight 1.
-
-    ``pairs[p]`` has the share of their range in each two cards, and ``holding[p]`` the share that holds each card.
-    """
+def _add_samples(ranges: _Ranges, table: _Table, samples: int, state: Any, sums: Floats) -> None:
+    starts, masks, cards, weights, pairs, holding = ranges
+    deck, board, to_come = table
     players = len(pairs)
     dealt, hands, values = np.empty(2 * players, np.int64), np.empty(players, np.int64), np.empty(players, np.int64)
     for _ in range(samples):
@@ -142,9 +148,9 @@ def _add_samples(
         for player in range(players):
             paid = weight * (values[player] == best)
             pot = paid / winners
-            sums[player, 0] += weight
-            sums[player, 1 + (winners > 1)] += paid
-            sums[player, 3] += pot
-            sums[player, 4] += weight * weight
-            sums[player, 5] += weight * pot
-            sums[player, 6] += pot * pot
+            sums[player, MET] += weight
+            sums[player, TIED if winners > 1 else WON] += paid
+            sums[player, POTS] += pot
+            sums[player, SQUARES] += weight * weight
+            sums[player, SQUARE_POTS] += weight * pot
+            sums[player, SQUARE_POTS_SQUARED] += pot * pot

@@ -17,6 +17,7 @@ from kibitz._core.jit import kernel
 from kibitz._core.jobs.threads import Threads
 from kibitz.poker._cards.cards import COMBO_CARDS, COMBO_MASKS, COMBOS
 from kibitz.poker._cards.strength import strength
+from kibitz.poker._equity.tallies import MET, POTS, TALLIES, TIED, WON
 
 Floats = NDArray[np.float64]
 Masks = NDArray[np.int64]
@@ -24,6 +25,7 @@ Masks = NDArray[np.int64]
 _TASK = "Dealing every board"
 _BLOCKED = 2**31 - 1  # Above every strength.
 _POT = math.lcm(*range(1, 10))
+_WEAKER, _NO_STRONGER, _POSSIBLE = range(3)
 _BLOCK = 512
 _HANDS_A_BATCH = 200_000
 _COMPARISONS_A_BATCH = 100_000_000
@@ -55,7 +57,7 @@ def two_ranges(weights: Floats, threads: Threads) -> Callable[[Masks], Floats]:
         step = max(1, _HANDS_A_BATCH // len(combos))
         sums = sum(threads.map(_TASK, work, [boards[start : start + step] for start in range(0, len(boards), step)]))
         below, up_to, met = np.transpose(sums, (1, 2, 0))[:, ::-1] * own.T
-        tallies = np.zeros((2, 4, COMBOS))
+        tallies = np.zeros((2, TALLIES, COMBOS))
         tallies[:, :, combos] = np.stack([met, below, up_to - below, (below + up_to) / 2], axis=1)
         return tallies
 
@@ -85,8 +87,8 @@ def _sweep(keys: Masks, cards: Masks, weights: Floats, sums: Floats) -> None:
             while end < size and keys[row, end] >> 32 == value:
                 hand = np.uint32(keys[row, end])
                 high, low = np.uint32(cards[hand, 0]), np.uint32(cards[hand, 1])
-                sums[hand, 0, 0] += first - holding[high, 0] - holding[low, 0]
-                sums[hand, 0, 1] += second - holding[high, 1] - holding[low, 1]
+                sums[hand, _WEAKER, 0] += first - holding[high, 0] - holding[low, 0]
+                sums[hand, _WEAKER, 1] += second - holding[high, 1] - holding[low, 1]
                 end += 1
             for place in range(start, end):
                 hand = np.uint32(keys[row, place])
@@ -95,16 +97,17 @@ def _sweep(keys: Masks, cards: Masks, weights: Floats, sums: Floats) -> None:
                 for card in range(2):
                     holding[np.uint32(cards[hand, card]), 0] += weights[hand, 0]
                     holding[np.uint32(cards[hand, card]), 1] += weights[hand, 1]
-            _add_apart(keys[row, start:end], cards, weights, holding, first, second, sums, 1)
+            _add_unblocked(keys[row, start:end], cards, weights, holding, (first, second), sums, _NO_STRONGER)
             start = end
-        _add_apart(keys[row, :start], cards, weights, holding, first, second, sums, 2)
+        _add_unblocked(keys[row, :start], cards, weights, holding, (first, second), sums, _POSSIBLE)
 
 
 @kernel(inline="always")
-def _add_apart(
-    keys: Masks, cards: Masks, weights: Floats, holding: Floats, first: float, second: float, sums: Floats, slot: int
+def _add_unblocked(
+    keys: Masks, cards: Masks, weights: Floats, holding: Floats, totals: tuple[float, float], sums: Floats, slot: int
 ) -> None:
     """The hand itself holds both of its cards, so it is taken away twice and must be put back once."""
+    first, second = totals
     for place in range(len(keys)):
         hand = np.uint32(keys[place])
         high, low = np.uint32(cards[hand, 0]), np.uint32(cards[hand, 1])
@@ -122,12 +125,13 @@ def every_deal(weights: Floats, deals: NDArray[np.int16], threads: Threads) -> C
     masks, hands = COMBO_MASKS[combos], numbers[deals]
 
     def work(batch: tuple[Masks, slice]) -> Floats:
-        sums = np.zeros((players, len(combos), 4))
-        _add_deals(batch[0], masks, hands[batch[1]], chances[batch[1]], sums)
+        boards, rows = batch
+        sums = np.zeros((players, len(combos), TALLIES))
+        _add_deals(boards, masks, hands[rows], chances[rows], sums)
         return sums
 
     def tally(boards: Masks) -> Floats:
-        tallies = np.zeros((players, 4, COMBOS))
+        tallies = np.zeros((players, TALLIES, COMBOS))
         tallies[:, :, combos] = np.transpose(sum(threads.map(_TASK, work, _tiles(boards, deals, masks))), (0, 2, 1))
         return tallies
 
@@ -179,7 +183,7 @@ def _add_deals(boards: Masks, masks: Masks, deals: NDArray[np.int16], chances: F
                     share = i32(shares[i] * (values[hand, i] == best[i]))
                     won, paid, pots = i32(won + (share == _POT)), i32(paid + (share != 0)), i32(pots + share)
                 chance = chances[deal]
-                sums[player, hand, 0] += chance * met
-                sums[player, hand, 1] += chance * won
-                sums[player, hand, 2] += chance * (paid - won)
-                sums[player, hand, 3] += chance * pots / _POT
+                sums[player, hand, MET] += chance * met
+                sums[player, hand, WON] += chance * won
+                sums[player, hand, TIED] += chance * (paid - won)
+                sums[player, hand, POTS] += chance * pots / _POT

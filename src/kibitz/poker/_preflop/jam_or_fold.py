@@ -95,13 +95,13 @@ def jam_or_fold_chart(
         progress("Solving each stack", done, len(stacks))
     frequencies = dict(zip(("jam", "call"), np.transpose(played, (1, 2, 0)), strict=True))
     return JamOrFoldChart(
-        rules.blinds,
-        rules.ante,
-        stacks,
-        tuple(values),
-        exploitability,
-        {action: tuple((HAND_SIZES @ hands / COMBOS).tolist()) for action, hands in frequencies.items()},
-        {
+        blinds=rules.blinds,
+        ante=rules.ante,
+        stacks=stacks,
+        values=tuple(values),
+        exploitability=exploitability,
+        shares={action: tuple((HAND_SIZES @ hands / COMBOS).tolist()) for action, hands in frequencies.items()},
+        spans={
             action: {name: _spans(stacks, hand) for name, hand in zip(HAND_NAMES, hands, strict=True)}
             for action, hands in frequencies.items()
         },

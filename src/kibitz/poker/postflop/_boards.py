@@ -38,6 +38,11 @@ HIGH, LOW = 3, 4  # The classes of its cards.
 COPIES = 5  # How many combinations it stands for.
 LINKS = 6
 
+# The columns of `_Classes.facts`.
+_CLASS, _HIGH_CLASS, _LOW_CLASS, _CLASS_SIZE, _FACTS = range(5)
+# The columns of the table of boards that `_link` reads. _START and _SIZE come in pairs, for OOP and IP.
+_MASK, _DEPTH, _GROUP, _FIRST_CUT, _START, _SIZE, _GROUP_ABOVE, _COLUMNS = 0, 1, 2, 3, 4, 6, 8, 9
+
 _SCORE_BITS, _DIGIT_BITS = 30, 6
 
 
@@ -95,19 +100,19 @@ def list_boards(board: Sequence[int], held: NDArray[np.bool_], group: Integers) 
 
     def add(parent: int, card: int, depth: int, copies: int, mask: int, number: int) -> None:
         index = len(rows)
-        rows.append([parent, card, depth, copies, 0, mask, number])
+        rows.append([parent, card, depth, copies, mask, number])
         if len(board) + depth < 5:
             for dealt, count, bit, after in deals_of(number):
                 if not mask & bit:
                     add(index, dealt, depth + 1, count, mask | bit, after)
-        rows[index][4] = len(rows)
+        rows[index].append(len(rows))
 
     add(-1, 52, 0, 1, mask_of(board), 0)
-    parent, card, depth, copies, end, mask, number = np.array(rows, np.int64).T.copy()
+    parent, card, depth, copies, mask, number, end = np.array(rows, np.int64).T.copy()
     members = [np.array(kept) for kept in groups]
     hands = np.zeros((len(rows), 2), np.int64)
     for index, kept in enumerate(groups):
-        stored = held & _classes(kept).stands
+        stored = held & _classes(kept).representative
         hands[number == index] = stored.sum(axis=1)
         if len(chosen := np.flatnonzero((number == index) & (depth > 0))):
             last, before = card[chosen], np.where(depth[chosen] > 1, card[parent[chosen]], 52)
@@ -115,7 +120,18 @@ def list_boards(board: Sequence[int], held: NDArray[np.bool_], group: Integers) 
                 pairs = np.append(stored[player], False)[_PAIRS]
                 holding = pairs.sum(axis=1)
                 hands[chosen, player] -= holding[last] + holding[before] - pairs[last, before]
-    return Boards(parent, card, depth, copies, end, mask, number, members, held, hands)
+    return Boards(
+        parent=parent,
+        card=card,
+        depth=depth,
+        copies=copies,
+        end=end,
+        mask=mask,
+        group=number,
+        groups=members,
+        held=held,
+        hands=hands,
+    )
 
 
 @dataclass(frozen=True)
@@ -145,7 +161,7 @@ class _Classes(NamedTuple):
 
     facts: Integers
     """For each combination: its class, those of its cards, and its class's size."""
-    stands: NDArray[np.bool_]
+    representative: NDArray[np.bool_]
     """Whether a combination is the one that stands for its class."""
     shares: NDArray[np.float32]
     """For each card, one over the size of its class."""
@@ -157,7 +173,31 @@ def _classes(group: tuple[int, ...]) -> _Classes:
     sizes = len(group) // (images == images[0]).sum(axis=0)
     facts = np.column_stack([images.max(axis=0), cards.max(axis=0)[COMBO_CARDS], sizes])
     shares = (cards == cards[0]).sum(axis=0) / len(group)
-    return _Classes(np.ascontiguousarray(facts), facts[:, 0] == images[0], shares.astype(np.float32))
+    return _Classes(np.ascontiguousarray(facts), facts[:, _CLASS] == images[0], shares.astype(np.float32))
+
+
+class _Combos(NamedTuple):
+    """``numbers`` and ``masks`` are of the combinations in either range. ``held`` and ``facts`` cover them all."""
+
+    numbers: Any
+    masks: Any
+    held: Any
+    facts: Any
+
+
+class _Linked(NamedTuple):
+    """The fields of `Hands` that `_link` fills."""
+
+    links: Any
+    cuts: Any
+    levels: Any
+
+
+class _Scratch(NamedTuple):
+    sorting: Any
+    positions: Any
+    """By depth, player and combination."""
+    scores: Any
 
 
 def list_hands(boards: Boards, river: int) -> Hands:
@@ -174,40 +214,39 @@ def list_hands(boards: Boards, river: int) -> Hands:
     width, masks = LANES * int(blocks.max()), COMBO_MASKS[combos]
     columns = boards.mask, boards.depth, boards.group, first_cut, start, LANES * blocks, boards.group[boards.parent]
     table = np.column_stack(columns)
-    work = np.zeros((3, COMBOS), np.int64), np.zeros((3, 2, COMBOS), np.uint16), np.zeros(COMBOS, np.int32)
-    _link(table, river, combos, masks, boards.held.astype(np.int64), facts, width, links, cuts, levels, *work)
-    return Hands(width, links, start, cuts, first_cut, levels, shares, blocks)
+    scratch = _Scratch(np.zeros((3, COMBOS), np.int64), np.zeros((3, 2, COMBOS), np.uint16), np.zeros(COMBOS, np.int32))
+    in_play = _Combos(combos, masks, boards.held.astype(np.int64), facts)
+    _link(table, river, width, in_play, _Linked(links, cuts, levels), scratch)
+    return Hands(
+        width=width,
+        links=links,
+        start=start,
+        cuts=cuts,
+        first_cut=first_cut,
+        levels=levels,
+        shares=shares,
+        blocks=blocks,
+    )
 
 
 @kernel(_nrt=False)
-def _link(
-    table: Any,
-    river: int,
-    combos: Any,
-    masks: Any,
-    held: Any,
-    facts: Any,
-    width: int,
-    links: Any,
-    cuts: Any,
-    levels: Any,
-    work: Any,
-    positions: Any,
-    scores: Any,
-) -> None:
+def _link(table: Any, river: int, width: int, in_play: _Combos, linked: _Linked, scratch: _Scratch) -> None:
+    combos, masks, held, facts = in_play
+    links, cuts, levels = linked
+    work, positions, scores = scratch
     keys, spare, counts = scalars(work), ahead(scalars(work), COMBOS), ahead(scalars(work), 2 * COMBOS)
     holds, cut = scalars(held), scalars(cuts)
     for board in range(len(table)):
-        row = ahead(scalars(table), 9 * board)
-        depth, fact = row[1], ahead(scalars(facts), 4 * COMBOS * row[2])
-        above = ahead(scalars(facts), 4 * COMBOS * row[8])
+        row = ahead(scalars(table), _COLUMNS * board)
+        depth, fact = row[_DEPTH], ahead(scalars(facts), _FACTS * COMBOS * row[_GROUP])
+        above = ahead(scalars(facts), _FACTS * COMBOS * row[_GROUP_ABOVE])
         if depth == river:
-            fill_strengths(masks, row[0], scores)
+            fill_strengths(masks, row[_MASK], scores)
         count = 0
         for i in range(len(combos)):
             combo = scalars(combos)[i]
             keys[count] = combo | (scalars(scores)[i] << 16 if depth == river else 0)
-            count += (fact[4 * combo] == combo) & (scalars(masks)[i] & row[0] == 0)
+            count += (fact[_FACTS * combo + _CLASS] == combo) & (scalars(masks)[i] & row[_MASK] == 0)
         for shift in range(16, 16 + _SCORE_BITS * (depth == river), _DIGIT_BITS):
             for digit in range(65):
                 counts[digit] = 0
@@ -236,11 +275,11 @@ def _link(
             now = (oop > old_oop) + 2 * (ip > old_ip)
             level += now == 3 or now != holders
             holders = now
-            cut[row[3] + 2 * level - 2], cut[row[3] + 2 * level - 1] = oop, ip
+            cut[row[_FIRST_CUT] + 2 * level - 2], cut[row[_FIRST_CUT] + 2 * level - 1] = oop, ip
         levels[board] = level
 
         for player in range(2):
-            link, size = ahead(scalars(links), row[4 + player]), row[6 + player]
+            link, size = ahead(scalars(links), row[_START + player]), row[_SIZE + player]
             own, other = ahead(here, player * COMBOS), ahead(here, (1 - player) * COMBOS)
             for hand in range(size - LANES * (size > 0), size):
                 link[ABOVE * size + hand] = link[TWIN * size + hand] = width
@@ -249,8 +288,8 @@ def _link(
                 hand = own[combo]
                 if hand < width:
                     link[COMBO * size + hand] = combo
-                    link[ABOVE * size + hand] = own[above[4 * combo] - 2 * COMBOS] if depth else width
+                    link[ABOVE * size + hand] = own[above[_FACTS * combo + _CLASS] - 2 * COMBOS] if depth else width
                     link[TWIN * size + hand] = other[combo]
-                    link[HIGH * size + hand] = fact[4 * combo + 1]
-                    link[LOW * size + hand] = fact[4 * combo + 2]
-                    link[COPIES * size + hand] = fact[4 * combo + 3]
+                    link[HIGH * size + hand] = fact[_FACTS * combo + _HIGH_CLASS]
+                    link[LOW * size + hand] = fact[_FACTS * combo + _LOW_CLASS]
+                    link[COPIES * size + hand] = fact[_FACTS * combo + _CLASS_SIZE]

@@ -47,12 +47,12 @@ class Engine:
         sizes = hands.blocks * actions[boards.depth]
         self.rows = int(sizes.sum())
         self._table_at = (sizes.T.cumsum() - sizes.T.ravel()).reshape(2, -1).T
-        unpinned = np.full_like(sizes, -1)
-        pairs = hands.start, hands.blocks, self._table_at, unpinned
+        unlocked = np.full_like(sizes, -1)
+        pairs = hands.start, hands.blocks, self._table_at, unlocked
         singles = hands.first_cut, hands.levels, boards.group, boards.copies, boards.depth, boards.end
         self._facts = np.column_stack([*pairs, *singles])
         self._code = _assemble(self.programs)
-        self._pins: tuple[NDArray[Any], NDArray[Any]] = np.zeros(1, np.int64), aligned_zeros(1)
+        self._locks: tuple[NDArray[Any], NDArray[Any]] = np.zeros(1, np.int64), aligned_zeros(1)
 
     def new_tables(self, dtype: type[np.generic]) -> Tables:
         return Tables(aligned_zeros(self.rows, dtype), aligned_zeros(self.rows, dtype))
@@ -76,26 +76,37 @@ class Engine:
         """How many combinations each of those stands for."""
         return self.hands.row(board, player, COPIES)[: self.boards.hands[board, player]]
 
-    def pin(self, pinned: dict[tuple[int, Node], NDArray[np.bool_]]) -> None:
+    def lock(self, locked: dict[tuple[int, Node], NDArray[np.bool_]]) -> None:
         """Keep passes from changing these stored hands, by board and decision."""
-        pins: list[int] = []
-        masks, row = aligned_zeros(sum(mask.size for mask in pinned.values()) // LANES + 1), 0
+        locks: list[int] = []
+        masks, row = aligned_zeros(sum(mask.size for mask in locked.values()) // LANES + 1), 0
         # Decisions are run children first.
         order = [[{n: i for i, n in enumerate(reversed(p.first_action))} for p in pair] for pair in self.programs]
-        for (board, node), mask in pinned.items():
-            choices, column = order[self.boards.depth[board]][node.state.player], k.PINS_AT + node.state.player
+        for (board, node), mask in locked.items():
+            choices, column = order[self.boards.depth[board]][node.state.player], k.LOCKS_AT + node.state.player
             if self._facts[board, column] < 0:
-                self._facts[board, column] = len(pins)
-                pins += [-1] * len(choices)
-            pins[self._facts[board, column] + choices[node]] = row
+                self._facts[board, column] = len(locks)
+                locks += [-1] * len(choices)
+            locks[self._facts[board, column] + choices[node]] = row
             masks[row:][: mask.size // LANES] = mask.reshape(-1, LANES)
             row += mask.size // LANES
-        self._pins = np.array([*pins, 0]), masks
+        self._locks = np.array([*locks, 0]), masks
 
-    def fixed(self) -> tuple[NDArray[Any], ...]:
-        """The arrays of `Game`."""
-        hands, order = self.hands, np.arange(self.hands.width, dtype=np.uint16)
-        return self._facts, hands.links, hands.cuts, hands.shares, *self._code, *self._pins, order
+    def layout(self) -> k.Layout:
+        hands, (code, numbers, factors), (locks, masks) = self.hands, self._code, self._locks
+        return k.Layout(
+            boards=self._facts,
+            links=hands.links,
+            cuts=hands.cuts,
+            shares=hands.shares,
+            code=code,
+            numbers=numbers,
+            factors=factors,
+            locks=locks,
+            masks=masks,
+            order=np.arange(hands.width, dtype=np.uint16),
+            stride=hands.width + 1,
+        )
 
 
 class Runner:
@@ -122,7 +133,7 @@ class Runner:
         groups = [max(groups_of(len(program.lanes)) for program in pair) for pair in engine.programs]
         rows = max(program.rows for pair in engine.programs for program in pair) + 1
         job = self._job = np.zeros(w.JOB_SIZE, np.int64)
-        job[[w.TOP, w.RIVER_DEPTH, w.CHUNKS, w.STRIDE, w.YIELD]] = top, river, len(children), stride, _YIELD
+        job[[w.TOP, w.RIVER_DEPTH, w.CHUNKS, w.YIELD]] = top, river, len(children), _YIELD
         job[w.APART] = max(program.rows + 1 for program in engine.programs[depth]) if keep else 0
         job[w.CHUNK_SIZE] = stride * groups_of(engine.programs[depth][0].open_lanes)
         roots = stride * groups_of(len(engine.roots[depth]))
@@ -139,7 +150,7 @@ class Runner:
             own |= dict.fromkeys((w.OWN_REACH + below, w.OWN_VALUES + below), stride * groups[below])
         self._shared = _divided(shared, job)
         self._private = [_divided(own, job) for _ in range(max(1, min(jobs, len(children))))]
-        self._fixed = engine.fixed()
+        self._layout = engine.layout()
         self._roots = self._shared[job[w.ROOT_REACH] : job[w.TOP_REACH]].reshape(2, 2, -1, stride, LANES)
         self._copies = [engine.copies(top, player).astype(np.float64) * int(boards.copies[top]) for player in (0, 1)]
 
@@ -149,19 +160,21 @@ class Runner:
         job, tables = self._job, self._tables
         job[w.PASSES], job[w.JOINED :] = len(passes), 0
         self._roots[1] = 0
-        plan = (
-            np.fromiter(chain.from_iterable(passes), np.int64),
-            np.zeros((len(passes), k.RATES), np.float32) if rates is None else rates,
+        batch = w.Batch(
+            job=job,
+            passes=np.fromiter(chain.from_iterable(passes), np.int64),
+            rates=np.zeros((len(passes), k.RATES), np.float32) if rates is None else rates,
+            chunks=self._chunks,
+            regrets=tables.regrets,
+            averages=tables.averages,
+            shared=self._shared,
         )
-        calls = [
-            (self._fixed, tables.regrets, tables.averages, self._shared, own, job, self._chunks, *plan)
-            for own in self._private
-        ]
+        first, *others = self._private
         helpers = []
         try:
             if self._pool is not None:
-                helpers += [self._pool.submit(w.work, *arguments) for arguments in calls[1:]]
-            w.work(*calls[0])
+                helpers += [self._pool.submit(w.work, self._layout, batch, own) for own in others]
+            w.work(self._layout, batch, first)
         finally:
             for helper in helpers:
                 helper.result()
@@ -197,7 +210,7 @@ def _divided(parts: dict[int, Any], job: NDArray[np.int64]) -> NDArray[np.float3
 
 
 def _assemble(programs: list[list[Program]]) -> tuple[NDArray[np.uint32], NDArray[np.float32], NDArray[np.float32]]:
-    """The ``code``, ``numbers`` and ``factors`` of `Game`."""
+    """The ``code``, ``numbers`` and ``factors`` of `_kernels.Layout`."""
     headers: list[int] = []
     code: list[int] = []
     numbers: list[float] = []
@@ -218,7 +231,7 @@ def _assemble(programs: list[list[Program]]) -> tuple[NDArray[np.uint32], NDArra
             for target, rows in reversed(program.choices):
                 code += target, len(rows), *rows
             numbers += [weight for mix in program.mixes for weight in mix[2:]]
-            pairs = np.array([(lane.gain, lane.toll) for lane in program.lanes] + [(0, 0)] * spare)
+            pairs = np.array([(lane.gain, lane.payoff) for lane in program.lanes] + [(0, 0)] * spare)
             factors.append(pairs.reshape(groups, LANES, 2).transpose(0, 2, 1).reshape(-1, LANES))
             factor_rows += 2 * groups
     aligned = aligned_zeros(factor_rows)

@@ -16,7 +16,7 @@ from kibitz.poker._cards.cards import CARD_MASKS, COMBO_MASKS, COMBOS, cards_tex
 from kibitz.poker._classroom.bluff import bluff_chart
 from kibitz.poker.postflop._boards import Integers
 from kibitz.poker.postflop._engine import Floats, Runner, Tables
-from kibitz.poker.postflop._game import Game, unblocked
+from kibitz.poker.postflop._game import PostflopGame, unblocked
 from kibitz.poker.postflop._kernels import FOLLOW
 from kibitz.poker.postflop._lines import ANY_CARD, Line
 from kibitz.poker.postflop._node import PostflopNode, RiverBet, rounded_range
@@ -47,7 +47,7 @@ class _Board:
 class Explorer:
     """Arrays by combination use the real suits. Safe to use from several threads."""
 
-    def __init__(self, game: Game, tables: Tables) -> None:
+    def __init__(self, game: PostflopGame, tables: Tables) -> None:
         self._game, self._tables, self._lock = game, tables, threading.Lock()
         # Neighbouring decisions share nearly all of this work.
         self._board = lru_cache(3)(self._find_board)
@@ -89,9 +89,11 @@ class Explorer:
         starting = np.where(COMBO_MASKS & mask_of(cards), 0.0, self._reach(()))
         deals = starting[0] @ unblocked(starting[1])
         locked = np.zeros(COMBOS, np.bool_)
-        for pin in self._game.pins:
-            if pin.node is node and all(mine in (ANY_CARD, card) for mine, card in zip(pin.cards, cards, strict=True)):
-                locked |= pin.hands
+        for lock in self._game.locks:
+            if lock.node is node and all(
+                mine in (ANY_CARD, card) for mine, card in zip(lock.cards, cards, strict=True)
+            ):
+                locked |= lock.hands
         river_bet, bluffs_faced = self._river_bet(line, board, reach, strategy)
         return PostflopNode(
             line=str(line),

@@ -47,7 +47,7 @@ def unblocked(reach: Floats, least: float = 1e-5) -> Floats:
     return np.where(left > least * total, left, 0.0)
 
 
-class Game:
+class PostflopGame:
     """Refuses a tree that would not fit in ``memory`` gigabytes before it allocates anything large."""
 
     def __init__(self, spot: Spot, bits: int, jobs: int, memory: float | None) -> None:
@@ -75,11 +75,11 @@ class Game:
                 f"this tree has more than {MAX_DECISIONS:,} betting sequences", hint="use fewer sizes, or set raise_cap"
             )
         self.root: Node = root
-        self.pins = [_locks.resolve(spot, root, lock) for lock in spot._locks]
-        if self.pins:
-            cards = {card for pin in self.pins for card in pin.cards} - {ANY_CARD}
+        self.locks = [_locks.resolve(spot, root, lock) for lock in spot._locks]
+        if self.locks:
+            cards = {card for lock in self.locks for card in lock.cards} - {ANY_CARD}
             masks = [mask_of(spot.board), *(mask_of([card]) for card in cards)]
-            group = symmetries(masks, [self.weights, *(pin.hands for pin in self.pins)])
+            group = symmetries(masks, [self.weights, *(lock.hands for lock in self.locks)])
             boards = list_boards(spot.board, held, group)
         require_room(count_actions(root))
         self.engine = Engine(spot, root, boards, list_hands(boards, 5 - len(spot.board)))
@@ -123,7 +123,7 @@ class Game:
         share = min(1.0, max(0.0, self.value(self.runner(*self.showdowns, None, 1), 0, FOLLOW)))
         return share, 1 - share
 
-    def copy_tables(self, source: Game, tables: Tables) -> Tables:
+    def copy_tables(self, source: PostflopGame, tables: Tables) -> Tables:
         """The tables of the same spot under other locks, which must not tell more suits apart than ours do."""
         copy, old, new = self.new_tables(), source.engine, self.engine
         pairs = (copy.regrets, tables.regrets), (copy.averages, tables.averages)

@@ -32,8 +32,8 @@ FOLLOW = 1
 BEST = 2
 RESPOND = 3  # As BEST, and the best response replaces the player's average strategy.
 
-# The columns of the table of boards. Those from LINKS_AT to PINS_AT come in pairs, for OOP and IP.
-LINKS_AT, BLOCKS, TABLE_AT, PINS_AT = 0, 2, 4, 6
+# The columns of the table of boards. Those from LINKS_AT to LOCKS_AT come in pairs, for OOP and IP.
+LINKS_AT, BLOCKS, TABLE_AT, LOCKS_AT = 0, 2, 4, 6
 CUTS_AT, LEVELS, GROUP, CARD_COPIES, DEPTH, END = range(8, 14)
 BOARD_COLUMNS = 14
 
@@ -49,12 +49,15 @@ RATES = 6
 _LOOKAHEAD = 48
 """Rows of the tables to ask for before they are needed. A large tree is otherwise held up by memory."""
 
-SUMS = 53
-"""A group's reach is summed for each class of card, and in total."""
+# A group's reach is summed for each class of card, and then in total.
+TOTAL, SUMS = 52, 53
+
+# An own decision in `code`: the row that takes its value, the number of its actions, and then each action's row.
+TARGET, COUNT, ACTION_ROWS = range(3)
 
 
-class Game(NamedTuple):
-    """Pointers to what no pass changes."""
+class Layout(NamedTuple):
+    """What no pass changes: arrays in Python, and pointers to them inside the kernels."""
 
     boards: Any
     links: Any
@@ -63,7 +66,7 @@ class Game(NamedTuple):
     code: Any
     numbers: Any
     factors: Any
-    pins: Any
+    locks: Any
     masks: Any
     order: Any
     """0, 1, 2..."""
@@ -71,28 +74,43 @@ class Game(NamedTuple):
     """The rows of one group of lanes: one for each hand, and a last that stays zero."""
 
 
+class Pass(NamedTuple):
+    """One pass over the boards, for the values of ``player``."""
+
+    player: int
+    mode: int
+    table: Any
+    """The strategy that is played: the regrets while learning, and else the averages."""
+    average: Any
+    rates: Any
+
+
+class Buffers(NamedTuple):
+    """Pointers to one board's work space, and to the reach and values of the board that it was dealt from."""
+
+    reach: Any
+    values: Any
+    reach_above: Any
+    values_above: Any
+    sums: Any
+    rows: Any
+    apart: int
+    """How far apart the ``rows`` of successive blocks are, or 0 if each block overwrites the last."""
+
+
 inner = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @inner
-def descend(
-    game: Game,
-    board: Any,
-    player: int,
-    source: Any,
-    average: Any,
-    rates: Any,
-    above: Any,
-    parents: Any,
-    reach: Any,
-    rows: Any,
-) -> None:
-    """Fill ``reach`` from ``above``, playing the opponent's table ``source``. Add to their average if it learns."""
+def descend(layout: Layout, board: Any, current: Pass, buffers: Buffers, parents: Any) -> None:
+    """Fill the board's reach from that above, by the opponent's strategy. Add to their average if the pass learns."""
+    player, source, average, rates = current.player, current.table, current.average, current.rates
+    above, reach, rows = buffers.reach_above, buffers.reach, buffers.rows
     other = 1 - player
-    plan = ahead(game.code, HEADER * (2 * board[DEPTH] + player))
-    blocks, stride = board[BLOCKS + other], game.stride
+    plan = ahead(layout.code, HEADER * (2 * board[DEPTH] + player))
+    blocks, stride = board[BLOCKS + other], layout.stride
     roots, groups, splits, mixes = plan[ROOT_GROUPS], plan[GROUPS], plan[SPLITS], plan[MIXES]
-    start, weights = ahead(game.code, plan[DOWN_AT]), ahead(game.numbers, plan[NUMBERS_AT])
+    start, weights = ahead(layout.code, plan[DOWN_AT]), ahead(layout.numbers, plan[NUMBERS_AT])
     keep, weight, floor = splat(rates[AVERAGE_KEPT]), splat(rates[REACH_WEIGHT]), splat(rates[LEAST_WEIGHT])
     learning = rates[REACH_WEIGHT] > 0
     zero, one, half, dither = splat(0), splat(1), splat(0.5), splat(rates[DITHER])
@@ -136,19 +154,20 @@ def descend(
 
 
 @inner
-def settle(game: Game, board: Any, player: int, reach: Any, values: Any, sums: Any, river: bool) -> None:
+def sweep(layout: Layout, board: Any, player: int, buffers: Buffers, river: bool) -> None:
     """Sum the opponent's reach by card. On a river, also count the reach that each hand beats, plus beats or ties."""
+    reach, values, sums = buffers.reach, buffers.values, buffers.sums
     other = 1 - player
-    plan = ahead(game.code, HEADER * (2 * board[DEPTH] + player))
+    plan = ahead(layout.code, HEADER * (2 * board[DEPTH] + player))
     size, other_size = LANES * board[BLOCKS + player], LANES * board[BLOCKS + other]
-    own, theirs = ahead(game.links, board[LINKS_AT + player]), ahead(game.links, board[LINKS_AT + other])
+    own, theirs = ahead(layout.links, board[LINKS_AT + player]), ahead(layout.links, board[LINKS_AT + other])
     own_high, own_low = ahead(own, HIGH * size), ahead(own, LOW * size)
     high, low = ahead(theirs, HIGH * other_size), ahead(theirs, LOW * other_size)
-    copies, shares = ahead(theirs, COPIES * other_size), ahead(game.shares, 52 * board[GROUP])
-    cuts, levels = ahead(game.cuts, board[CUTS_AT]), board[LEVELS]
+    copies, shares = ahead(theirs, COPIES * other_size), ahead(layout.shares, 52 * board[GROUP])
+    cuts, levels = ahead(layout.cuts, board[CUTS_AT]), board[LEVELS]
     zero = splat(0)
     for group in range(plan[GROUPS]):
-        given, won = ahead(reach, group * game.stride), ahead(values, group * game.stride)
+        given, won = ahead(reach, group * layout.stride), ahead(values, group * layout.stride)
         cards = ahead(sums, group * SUMS)
         for card in range(52):
             cards[card] = zero
@@ -174,55 +193,43 @@ def settle(game: Game, board: Any, player: int, reach: Any, values: Any, sums: A
                 won[i] += total - cards[own_high[i]] - cards[own_low[i]]
             for i in range(hand, size):
                 won[i] = zero
-        cards[52] = total
+        cards[TOTAL] = total
 
 
 @inner
-def ascend(
-    game: Game,
-    board: Any,
-    player: int,
-    mode: int,
-    table: Any,
-    rates: Any,
-    reach: Any,
-    values: Any,
-    sums: Any,
-    above: Any,
-    parents: Any,
-    rows: Any,
-    apart: int,
-    river: bool,
-) -> None:
-    """Add the board's values to ``above``, playing and updating ``table``. Blocks use ``rows`` that far ``apart``."""
-    plan = ahead(game.code, HEADER * (2 * board[DEPTH] + player))
-    blocks, actions, stride = board[BLOCKS + player], plan[ACTIONS], game.stride
-    size, links = LANES * blocks, ahead(game.links, board[LINKS_AT + player])
+def ascend(layout: Layout, board: Any, current: Pass, buffers: Buffers, parents: Any, river: bool) -> None:
+    """Add the board's values to those above, playing and updating the pass's table."""
+    player, mode, table, rates = current.player, current.mode, current.table, current.rates
+    reach, values, sums, rows = buffers.reach, buffers.values, buffers.sums, buffers.rows
+    above, apart = buffers.values_above, buffers.apart
+    plan = ahead(layout.code, HEADER * (2 * board[DEPTH] + player))
+    blocks, actions, stride = board[BLOCKS + player], plan[ACTIONS], layout.stride
+    size, links = LANES * blocks, ahead(layout.links, board[LINKS_AT + player])
     roots, groups, opened = plan[ROOT_GROUPS], plan[GROUPS], plan[OPEN_GROUPS]
-    merges, choices, pins = plan[MERGES], plan[CHOICES], board[PINS_AT + player]
-    start, factors = ahead(game.code, plan[UP_AT]), ahead(game.factors, plan[FACTORS_AT])
+    merges, choices, locks = plan[MERGES], plan[CHOICES], board[LOCKS_AT + player]
+    start, factors = ahead(layout.code, plan[UP_AT]), ahead(layout.factors, plan[FACTORS_AT])
     keep, lean, dealt = splat(rates[REGRET_KEPT]), splat(rates[LEAN]), splat(board[CARD_COPIES])
     zero, one, half, dither = splat(0), splat(1), splat(0.5), splat(rates[DITHER])
-    plain = mode == LEARN and pins < 0
+    plain = mode == LEARN and locks < 0
     for block in range(blocks):
         link = ahead(links, LANES * block)
         high, low, twin = ahead(link, HIGH * size), ahead(link, LOW * size), ahead(link, TWIN * size)
         for group in range(groups):
             given, won = ahead(reach, group * stride), ahead(values, group * stride + LANES * block)
             cards, tile = ahead(sums, group * SUMS), ahead(rows, LANES * (roots + group) + 1)
-            gain, toll, total = factors[2 * group], factors[2 * group + 1], cards[52]
+            gain, payoff, total = factors[2 * group], factors[2 * group + 1], cards[TOTAL]
             # The same hand holds both cards, so it was taken away twice: at a showdown, once too often as a tie.
-            same = toll + gain if river else toll
+            same = payoff + gain if river else payoff
             if group >= opened:
                 for i in range(LANES):
-                    tile[i] = (total - cards[high[i]] - cards[low[i]] + given[twin[i]]) * toll
+                    tile[i] = (total - cards[high[i]] - cards[low[i]] + given[twin[i]]) * payoff
             elif river:
                 for i in range(LANES):
-                    tile[i] = (total - cards[high[i]] - cards[low[i]]) * toll + given[twin[i]] * same + won[i] * gain
+                    tile[i] = (total - cards[high[i]] - cards[low[i]]) * payoff + given[twin[i]] * same + won[i] * gain
             else:
                 for i in range(LANES):
                     each = won[i] / larger(splat(link[COPIES * size + i]), one)
-                    tile[i] = (total - cards[high[i]] - cards[low[i]] + given[twin[i]]) * toll + each * gain
+                    tile[i] = (total - cards[high[i]] - cards[low[i]] + given[twin[i]]) * payoff + each * gain
             transpose(tile, tile, None)
         for row in range(LANES * roots + 1):
             rows[row] = zero
@@ -232,50 +239,51 @@ def ascend(
             code = ahead(code, 2)
         at = board[TABLE_AT + player] + (block + 1) * actions
         for choice in range(choices):
-            count, value = code[1], zero
+            count, value = code[COUNT], zero
             at -= count
             # A block is read backwards, which the processor does not foresee.
             for action in range(count):
                 prefetch(table, at + action + 2 * actions)
             if plain and count == 2:
-                a, b, first, second = read(table, at), read(table, at + 1), rows[code[2]], rows[code[3]]
+                a, b = read(table, at), read(table, at + 1)
+                first, second = rows[code[ACTION_ROWS]], rows[code[ACTION_ROWS + 1]]
                 total = a + b
                 value = second + (first - second) * if_above(total, zero, a / total, half)
                 write(table, at, larger(a * keep + (first - value), zero), dither)
                 write(table, at + 1, larger(b * keep + (second - value), zero), dither)
                 value += (larger(first, second) - value) * lean
             else:
-                total, plain_sum, best = zero, zero, rows[code[2]]
+                total, plain_sum, best = zero, zero, rows[code[ACTION_ROWS]]
                 for action in range(count):
-                    a, first = read(table, at + action), rows[code[2 + action]]
+                    a, first = read(table, at + action), rows[code[ACTION_ROWS + action]]
                     total += a
                     value += a * first
                     plain_sum += first
                     best = larger(best, first)
                 value = if_above(total, zero, value / total, plain_sum / splat(count))
-                pinned = zero
-                if pins >= 0 and game.pins[pins + choice] >= 0:
-                    pinned = game.masks[game.pins[pins + choice] + block]
+                locked = zero
+                if locks >= 0 and layout.locks[locks + choice] >= 0:
+                    locked = layout.masks[layout.locks[locks + choice] + block]
                 if mode == LEARN:
                     for action in range(count):
-                        a, first = read(table, at + action), rows[code[2 + action]]
+                        a, first = read(table, at + action), rows[code[ACTION_ROWS + action]]
                         write(
                             table,
                             at + action,
-                            if_above(pinned, zero, a, larger(a * keep + (first - value), zero)),
+                            if_above(locked, zero, a, larger(a * keep + (first - value), zero)),
                             dither,
                         )
-                    value += if_above(pinned, zero, zero, best - value) * lean
+                    value += if_above(locked, zero, zero, best - value) * lean
                 elif mode != FOLLOW:
-                    value = if_above(pinned, zero, value, best)
+                    value = if_above(locked, zero, value, best)
                     if mode == RESPOND:
                         # Actions that tie, as all do where the opponent never comes, keep their old mix.
                         for action in range(count):
                             a = read(table, at + action)
-                            b = if_above(best, rows[code[2 + action]], zero, larger(a, splat(1e-12)))
-                            write(table, at + action, if_above(pinned, zero, a, b), dither)
-            rows[code[0]] += value
-            code = ahead(code, 2 + count)
+                            b = if_above(best, rows[code[ACTION_ROWS + action]], zero, larger(a, splat(1e-12)))
+                            write(table, at + action, if_above(locked, zero, a, b), dither)
+            rows[code[TARGET]] += value
+            code = ahead(code, ACTION_ROWS + count)
         weights = widen(ahead(link, COPIES * size)) * dealt
         for group in range(roots):
             transpose_add(

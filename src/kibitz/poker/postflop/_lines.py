@@ -16,7 +16,7 @@ ANY_CARD = -1
 _TOKEN = re.compile(r"(?:all[- ]in|(?:bet|raise)(?: to)? +[\d.]+%?|[^\s,;|/>:\-])+", re.IGNORECASE)
 _WORDS = {"check": "x", "k": "x", "call": "c", "fold": "f"}
 _ALL_IN = ("a", "allin", "all-in", "jam", "shove")
-_BET = re.compile(r"(?:bet|raise|b|r)(?:to)?(\d{1,15}(?:\.\d*)?|\.\d+|)(%?)", re.ASCII)
+_BET = re.compile(r"(?:bet|raise|b|r)(?:to)?(?P<size>\d{1,15}(?:\.\d*)?|\.\d+|)(?P<percent>%?)", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,13 @@ def find_action(spot: Spot, node: Node, word: str) -> int:
     near: list[int] = []
     if name in _ALL_IN:
         near = [i for i, total in bets.items() if total >= spot.stack - state.before]
-    elif (found := _BET.fullmatch(name)) and not found[1]:
+    elif (found := _BET.fullmatch(name)) and not found["size"]:
         near = list(bets)
-    elif found and found[2]:
+    elif found and found["percent"]:
         pot = spot.pot + 2 * (state.before + state.facing)
-        near = [i for i, total in bets.items() if abs(100 * (total - state.facing) / pot - float(found[1])) < 1]
+        near = [i for i, total in bets.items() if abs(100 * (total - state.facing) / pot - float(found["size"])) < 1]
     elif found:
-        near = [i for i, total in bets.items() if abs(total - float(found[1])) <= 1e-5 * total]
+        near = [i for i, total in bets.items() if abs(total - float(found["size"])) <= 1e-5 * total]
     if len(near) != 1:
         raise KibitzError(
             f"{word[:40]!r} is not one of the actions of {PLAYERS[state.player].upper()} here",

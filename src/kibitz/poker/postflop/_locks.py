@@ -17,7 +17,7 @@ from kibitz.poker.postflop._tree import Node
 
 
 @dataclass(frozen=True)
-class Pin:
+class ResolvedLock:
     """A lock, found in the tree."""
 
     node: Node
@@ -27,7 +27,7 @@ class Pin:
     frequencies: Floats
 
 
-def resolve(spot: Spot, root: Node, lock: Lock) -> Pin:
+def resolve(spot: Spot, root: Node, lock: Lock) -> ResolvedLock:
     with lock.origin.blamed():
         line = read_line(spot, root, lock.line, wild=True)
     node, player = line.node, line.node.state.player
@@ -41,25 +41,25 @@ def resolve(spot: Spot, root: Node, lock: Lock) -> Pin:
         if not (hands & (COMBO_MASKS & mask_of(set(line.cards) - {ANY_CARD}) == 0)).any():
             who = PLAYERS[player].upper()
             raise lock.origin.error(f"{who} acts after {str(line)!r}, and holds none of the locked hands")
-    return Pin(node, line.cards, hands, frequencies / frequencies.sum())
+    return ResolvedLock(node, line.cards, hands, frequencies / frequencies.sum())
 
 
-def apply(pins: list[Pin], engine: Engine, tables: Tables | None) -> None:
-    """Pin the locked hands, and write their frequencies into ``tables``. A later lock overrides an earlier one."""
+def apply(locks: list[ResolvedLock], engine: Engine, tables: Tables | None) -> None:
+    """Fix the locked hands, and write their frequencies into ``tables``. A later lock overrides an earlier one."""
     boards = engine.boards
     masks: dict[tuple[int, Node], NDArray[np.bool_]] = {}
-    for pin in pins:
-        if len(pin.node.children) == 1:
+    for lock in locks:
+        if len(lock.node.children) == 1:
             continue
-        matching, ancestor = boards.depth == len(pin.cards), np.arange(len(boards.depth))
-        for card in reversed(pin.cards):
+        matching, ancestor = boards.depth == len(lock.cards), np.arange(len(boards.depth))
+        for card in reversed(lock.cards):
             matching &= (card == ANY_CARD) | (boards.card[ancestor] == card)
             ancestor = boards.parent[ancestor]
         for board in np.flatnonzero(matching).tolist():
-            mask = pin.hands[engine.hands.row(board, pin.node.state.player, COMBO)]
-            masks[board, pin.node] = mask | masks.get((board, pin.node), False)
+            mask = lock.hands[engine.hands.row(board, lock.node.state.player, COMBO)]
+            masks[board, lock.node] = mask | masks.get((board, lock.node), False)
             for table in () if tables is None else (tables.regrets, tables.averages):
-                row = packed(pin.frequencies, table.dtype)[:, None]
-                np.copyto(engine.entries(table, board, pin.node), row, where=mask.reshape(-1, 1, LANES))
+                row = packed(lock.frequencies, table.dtype)[:, None]
+                np.copyto(engine.entries(table, board, lock.node), row, where=mask.reshape(-1, 1, LANES))
     if masks:
-        engine.pin(masks)
+        engine.lock(masks)

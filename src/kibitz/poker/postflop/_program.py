@@ -5,7 +5,7 @@ down, it turns the opponent's reach at the street's roots into one row of reach 
 where the street's betting ends. Going up, it turns each lane's values into values at the roots, updating regrets.
 
 Values are in starting pots and count from the decision on, so folding is worth nothing and needs no lane. A lane
-is worth ``gain * what follows + toll * the opponent's reach that the hand does not block``.
+is worth ``gain * what follows + payoff * the opponent's reach that the hand does not block``.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ class Lane:
     source: int
     """The row of reach that feeds it."""
     gain: float
-    toll: float
+    payoff: float
     row: int = 0
     """The row in which its values arrive."""
 
@@ -77,14 +77,14 @@ def compile_street(spot: Spot, roots: list[Node], player: int) -> Program:
     bets: list[Lane] = []
     owned: list[tuple[Lane | int, Lane]] = []
     choices: list[tuple[Node, Lane | int, list[Lane | int]]] = []
-    borrowed: list[tuple[Lane, Lane]] = []
-    # A forced check is not stored. OOP's is worth what its street's root is, and IP's what its lane is.
+    aliases: list[tuple[Lane, Lane]] = []
+    # A check with no alternative is not stored. OOP's has the values of the street's root, and IP's of its lane.
     forced: list[tuple[Node, Lane | int]] = []
 
-    def finish(node: Node, reach: int, toll: float) -> Lane:
+    def finish(node: Node, reach: int, payoff: float) -> Lane:
         # A showdown counts a win twice and a tie once. A later street is summed over the cards that can come.
         share = winnings(spot, node.state) / spot.pot / 2
-        ends.append(Lane(reach, share if node.state.kind is Kind.SHOWDOWN else 1 / (45 - node.state.street), toll))
+        ends.append(Lane(reach, share if node.state.kind is Kind.SHOWDOWN else 1 / (45 - node.state.street), payoff))
         return ends[-1]
 
     def visit(node: Node, reach: int, owner: Lane | int) -> None:
@@ -116,16 +116,17 @@ def compile_street(spot: Spot, roots: list[Node], player: int) -> Program:
         if child.state.kind is not Kind.DECISION:
             return finish(child, reach, -cost)
         if cost:
-            # What the bet costs and what a fold brings both depend on unblocked reach alone, so they share a lane.
+            # The bet's cost, and the pot won by a fold, are both multiples of unblocked reach, so one lane holds both.
             lane = Lane(len(program.mixes), 0.0, 1.0)
             bets.append(lane)
             program.mixes.append((reach, next_row, -cost, winnings(spot, child.children[0].state) / spot.pot))
             visit(child, reach, lane)
             return lane
-        # The first check borrows the lane of the check behind, which is the next to be made.
+        # OOP's check costs nothing, so it needs no lane of its own. Its values are summed in the row of the
+        # check-check line, which is the first lane that the visit adds.
         lane, mark = Lane(0, 0.0, 0.0), len(owned)
         visit(child, reach, lane)
-        borrowed.append((lane, owned.pop(mark)[1]))
+        aliases.append((lane, owned.pop(mark)[1]))
         return lane
 
     for index, root in enumerate(roots):
@@ -136,8 +137,8 @@ def compile_street(spot: Spot, roots: list[Node], player: int) -> Program:
     program.lanes, program.open_lanes = ends + bets, len(ends)
     for row, lane in enumerate(program.lanes, padded + 1):
         lane.row = row
-    for lane, lender in borrowed:
-        lane.row = lender.row
+    for lane, same in aliases:
+        lane.row = same.row
 
     def row_of(slot: Lane | int) -> int:
         return slot if isinstance(slot, int) else slot.row

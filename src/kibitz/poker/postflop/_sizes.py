@@ -57,16 +57,18 @@ def parse_size(word: str, *, raising: bool) -> Size:
     if text == "a":
         return Size(text, "a")
     if found := _GEOMETRIC.fullmatch(text):
-        if found[2] and not float(found[2]):
+        streets, most = found.groups()
+        if most and not float(most):
             raise KibitzError(f"the size {word} is no bet at all")
-        return Size(text, "e", int(found[1] or 0), float(found[2] or math.inf) / 100)
+        return Size(text, "e", int(streets or 0), float(most or math.inf) / 100)
     found = _PLAIN.fullmatch(text)
     if found is None:
         raise KibitzError(f"{word[:40]!r} is not a bet size", hint=_advice(text))
-    number = float(found[1])
+    digits, unit = found.groups()
+    number = float(digits)
     if not number:
         raise KibitzError(f"the size {word} is no bet at all", hint="checking is always allowed")
-    if found[2] == "x":
+    if unit == "x":
         if not raising:
             raise KibitzError(
                 f"{word} multiplies the bet faced, so only a raise can have it",
@@ -75,17 +77,18 @@ def parse_size(word: str, *, raising: bool) -> Size:
         if number <= 1:
             raise KibitzError(f"a raise to {word} the bet is no raise", hint="the smallest raise is 2x")
         return Size(text, "x", number)
-    if found[2] == "c":
+    if unit == "c":
         return Size(text, "c", number)
-    if not found[2] and number < _LEAST_BARE_PERCENT:
+    if not unit and number < _LEAST_BARE_PERCENT:
         multiple = f"{word}x, " if raising and number > 1 else ""
         raise KibitzError(f"the size {word} needs a unit", hint=f"write {multiple}{100 * number:g}% or {word}c")
-    return Size(f"{found[1]}%", "%", number)
+    return Size(f"{digits}%", "%", number)
 
 
 def _advice(text: str) -> str:
     if found := re.fullmatch(rf"{_NUMBER}(p|pc|pct|percent|%%|%pot|bb|chips?)", text):
-        return f"did you mean {found[1]}{'c' if found[2][0] in 'bc' else '%'}?"
+        digits, unit = found.groups()
+        return f"did you mean {digits}{'c' if unit[0] in 'bc' else '%'}?"
     if found := re.fullmatch(rf"x{_NUMBER}", text):
         return f"did you mean {found[1]}x?"
     if found := re.fullmatch(r"g(\d)", text):

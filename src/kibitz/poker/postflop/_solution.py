@@ -13,7 +13,7 @@ from kibitz._core.result import Result
 from kibitz.poker.postflop import _locks
 from kibitz.poker.postflop._engine import Tables
 from kibitz.poker.postflop._explorer import Explorer
-from kibitz.poker.postflop._game import Game
+from kibitz.poker.postflop._game import PostflopGame
 from kibitz.poker.postflop._lines import read_line
 from kibitz.poker.postflop._node import PostflopNode
 from kibitz.poker.postflop._spot import PLAYERS, Spot
@@ -52,7 +52,7 @@ class PostflopSolution(Result):
     interrupted: bool
     exploit: Exploit | None
     """Set by `best_response`."""
-    _game: Game = field(repr=False)
+    _game: PostflopGame = field(repr=False)
     _tables: Tables = field(repr=False)
 
     @cached_property
@@ -101,7 +101,17 @@ class PostflopSolution(Result):
             exploitability, iterations = _finite(figures["exploitability_pct"]), abs(int(figures["iterations"]))
         except (KeyError, TypeError, ValueError, OverflowError):
             raise damaged(path, "its header cannot be read") from None
-        return cls(game.spot, ev, best, exploitability, iterations, False, exploit, game, tables)
+        return cls(
+            spot=game.spot,
+            ev=ev,
+            best_response_ev=best,
+            exploitability_pct=exploitability,
+            iterations=iterations,
+            interrupted=False,
+            exploit=exploit,
+            _game=game,
+            _tables=tables,
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A plain copy of the arrays would lose the alignment that the kernels rely on.
@@ -132,10 +142,10 @@ _PAIRS = ("ev", "best_response_ev")
 
 
 def _rebuild(figures: dict[str, Any], bits: int, regrets: Any, averages: Any) -> PostflopSolution:
-    game = Game(figures["spot"], bits, 1, None)
+    game = PostflopGame(figures["spot"], bits, 1, None)
     tables = game.new_tables()
     tables.regrets[:], tables.averages[:] = regrets, averages
-    _locks.apply(game.pins, game.engine, None)
+    _locks.apply(game.locks, game.engine, None)
     return PostflopSolution(**figures, _game=game, _tables=tables)
 
 

@@ -32,7 +32,7 @@ from kibitz._core.settings import resolve_jobs
 from kibitz.poker.postflop import _kernels as k
 from kibitz.poker.postflop import _locks
 from kibitz.poker.postflop._engine import Runner, Tables
-from kibitz.poker.postflop._game import Game
+from kibitz.poker.postflop._game import PostflopGame
 from kibitz.poker.postflop._kernels import BEST, FOLLOW, LEARN, RESPOND
 from kibitz.poker.postflop._solution import Exploit, PostflopSolution
 from kibitz.poker.postflop._spot import PLAYERS, Spot, changed
@@ -75,16 +75,16 @@ def solve(
     if not isinstance(spot, Spot | PostflopSolution):
         spot = PostflopSolution.load(spot, memory=memory) if is_solution_file(spot) else Spot.load(spot)
     if isinstance(spot, Spot):
-        game = Game(spot, bits or 32, threads, memory)
+        game = PostflopGame(spot, bits or 32, threads, memory)
         tables, done, known = game.new_tables(), 0, math.inf
-        _locks.apply(game.pins, game.engine, tables)
+        _locks.apply(game.locks, game.engine, tables)
     else:
         _require_same_bits(spot, bits)
         game, tables, done, known = spot._game, spot._tables, spot.iterations, spot.exploitability_pct
         if shared:
-            game = Game(spot.spot, spot.bits, threads, memory)
+            game = PostflopGame(spot.spot, spot.bits, threads, memory)
             tables = game.copy_tables(spot._game, tables)
-            _locks.apply(game.pins, game.engine, None)
+            _locks.apply(game.locks, game.engine, None)
     with _session(game, tables, done, threads) as session:
         session.learn(target, MAX_ITERATIONS if iterations is None else iterations, known, progress)
         return session.solution()
@@ -112,8 +112,8 @@ def best_response(
         _require_same_bits(baseline, bits)
         if baseline.spot != unlocked:
             raise KibitzError("the baseline must be a solution of the same spot, without locks")
-    game = Game(spot, baseline.bits if baseline else bits or 32, threads, memory)
-    locked = {pin.node.state.player for pin in game.pins}
+    game = PostflopGame(spot, baseline.bits if baseline else bits or 32, threads, memory)
+    locked = {lock.node.state.player for lock in game.locks}
     if len(locked) != 1:
         raise KibitzError(
             f"a best response needs locks on one player, and this spot locks {'both' if locked else 'neither'}"
@@ -125,7 +125,7 @@ def best_response(
             unlocked, target=target, iterations=iterations, bits=bits, memory=half, jobs=jobs, progress=progress
         )
     player, tables = 1 - locked.pop(), game.copy_tables(baseline._game, baseline._tables)
-    _locks.apply(game.pins, game.engine, tables)
+    _locks.apply(game.locks, game.engine, tables)
     with _session(game, tables, baseline.iterations, threads) as session:
         session.interrupted = baseline.interrupted
         unadjusted = spot.pot * game.value(session.runner, player, FOLLOW)
@@ -154,7 +154,7 @@ def _require_same_bits(solution: PostflopSolution, bits: int | None) -> None:
 
 
 @contextmanager
-def _session(game: Game, tables: Tables, done: int, threads: int) -> Iterator[_Session]:
+def _session(game: PostflopGame, tables: Tables, done: int, threads: int) -> Iterator[_Session]:
     """Ctrl-C only marks the session, so that it never lands while threads are at work on the tables."""
     # The calling thread works too, and the others start only when they are given work.
     with ThreadPoolExecutor(max(1, threads - 1)) as pool:
@@ -164,7 +164,7 @@ def _session(game: Game, tables: Tables, done: int, threads: int) -> Iterator[_S
 
 
 class _Session:
-    def __init__(self, game: Game, tables: Tables, done: int, runner: Runner) -> None:
+    def __init__(self, game: PostflopGame, tables: Tables, done: int, runner: Runner) -> None:
         self.game, self.tables, self.done = game, tables, done
         self.runner, self.interrupted = runner, False
         self._values: dict[tuple[int, int, int], float] = {}

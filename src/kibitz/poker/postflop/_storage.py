@@ -25,7 +25,7 @@ from kibitz._core.jobs.context import checkpoint
 from kibitz._core.version import __version__
 from kibitz.poker.postflop import _locks
 from kibitz.poker.postflop._engine import Tables
-from kibitz.poker.postflop._game import Game
+from kibitz.poker.postflop._game import PostflopGame
 from kibitz.poker.postflop._spot import PLAYERS, Spot
 
 FORMAT = 1
@@ -50,7 +50,7 @@ def is_solution_file(path: StrPath) -> bool:
         return False
 
 
-def write_solution(path: StrPath, game: Game, tables: Tables, figures: dict[str, Any]) -> None:
+def write_solution(path: StrPath, game: PostflopGame, tables: Tables, figures: dict[str, Any]) -> None:
     spot = game.spot.to_dict()
     for name, hands in zip(PLAYERS, game.spot.ranges, strict=True):
         spot[name]["range"] = [weight if weight % 1 else int(weight) for weight in hands.weights.tolist()]
@@ -74,11 +74,11 @@ def read_spot(path: StrPath) -> tuple[Spot, int]:
     return header.spot, header.bits
 
 
-def read_solution(path: StrPath, memory: float | None) -> tuple[Game, Tables, dict[str, Any]]:
+def read_solution(path: StrPath, memory: float | None) -> tuple[PostflopGame, Tables, dict[str, Any]]:
     with _opened(path) as file:
         header = _read_header(file, path)
         try:
-            game = Game(header.spot, header.bits, 1, memory)
+            game = PostflopGame(header.spot, header.bits, 1, memory)
         except KibitzError as error:
             raise KibitzError(f"cannot open {path}: {error.message}") from None
         if game.engine.rows != header.rows:
@@ -91,7 +91,7 @@ def read_solution(path: StrPath, memory: float | None) -> tuple[Game, Tables, di
                 piece.byteswap(inplace=True)
         if file.read() != _CHECKSUM.pack(checksum):
             raise damaged(path, "its checksum is wrong")
-    _locks.apply(game.pins, game.engine, None)
+    _locks.apply(game.locks, game.engine, None)
     return game, tables, header.figures
 
 

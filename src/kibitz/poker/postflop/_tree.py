@@ -16,8 +16,8 @@ from kibitz._core.jobs.context import checkpoint
 from kibitz.poker.postflop._spot import RIVER, STREETS, Spot
 
 MAX_RAISES = 60
-# Lets a half chip round up although its float falls a hair short.
-_HAIR = 1e-9
+# Lets a half chip round up although its float falls just short.
+_EPSILON = 1e-9
 
 
 class Kind(Enum):
@@ -161,7 +161,7 @@ def _moves(spot: Spot, state: State) -> list[tuple[str, State]]:
     else:
         moves = [("x", _end(street, before, -1) if player else State(kind, street, 1, before))]
     for name, total in _totals(spot, state, cap).items():
-        moves.append((f"b{name}", State(kind, street, other, before, facing, total, bets + 1)))
+        moves.append((f"b{name}", State(kind, street, other, before, own=facing, facing=total, bets=bets + 1)))
     return moves
 
 
@@ -178,12 +178,12 @@ def _totals(spot: Spot, state: State, cap: float) -> dict[str, float]:
     menu = spot._menus[state.street][state.player]
     pot = spot.pot + 2 * (state.before + facing)
     sizes = menu.raises if state.bets else menu.donks if state.donk else menu.bets
-    totals = [cap] if cap - facing <= spot.add_all_in * pot * (1 + _HAIR) else []
+    totals = [cap] if cap - facing <= spot.add_all_in * pot * (1 + _EPSILON) else []
     for size in sizes:
         total = size.total(facing=facing, pot=pot, cap=cap, streets=len(STREETS) - state.street)
         if spot.chip and total < cap:
-            total = math.floor(total / spot.chip + 0.5 + _HAIR) * spot.chip
+            total = math.floor(total / spot.chip + 0.5 + _EPSILON) * spot.chip
         total = max(total, 2 * facing - state.own, spot.chip)
         behind = (cap - total) / (pot + 2 * (total - facing))
-        totals.append(cap if behind <= spot.force_all_in + _HAIR else total)
+        totals.append(cap if behind <= spot.force_all_in + _EPSILON else total)
     return {chips_text(total): total for total in sorted(totals)}

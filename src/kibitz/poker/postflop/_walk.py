@@ -10,7 +10,7 @@ thread can do the whole batch alone.
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from kibitz._core.jit import kernel
 from kibitz.poker.postflop import _kernels as k
@@ -18,52 +18,59 @@ from kibitz.poker.postflop._boards import ABOVE
 from kibitz.poker.postflop._simd import LANES, ahead, call, fetch_add, scalars, splat, vectors
 
 # The job, an array of int64. The counters that threads share have cache lines to themselves.
-TOP, RIVER_DEPTH, PASSES, CHUNKS, STRIDE, YIELD, APART = range(7)
+TOP, RIVER_DEPTH, PASSES, CHUNKS, YIELD, APART = range(6)
 # Where parts of the shared work space start, and the size of one chunk's sum.
-ROOT_REACH, ROOT_VALUES, TOP_REACH, TOP_VALUES, TOP_ROWS, CHUNK_SUMS, CHUNK_SIZE = range(7, 14)
+ROOT_REACH, ROOT_VALUES, TOP_REACH, TOP_VALUES, TOP_ROWS, CHUNK_SUMS, CHUNK_SIZE = range(6, 13)
 # The same for a thread's own work space. The first two have an entry for each depth.
 OWN_REACH, OWN_VALUES, OWN_SUMS, OWN_ROWS = 14, 17, 20, 21
 JOINED, TICKETS, DONE, BEGUN, JOB_SIZE = 31, 32, 48, 64, 80
 
 
+class Batch(NamedTuple):
+    """The arrays that all threads share."""
+
+    job: Any
+    passes: Any
+    """A player and a mode for each."""
+    rates: Any
+    chunks: Any
+    """The first board of each, and then the end of the last."""
+    regrets: Any
+    averages: Any
+    shared: Any
+    """Work space."""
+
+
 @k.inner
-def _parents(game: k.Game, board: Any, player: int, top: bool) -> Any:
+def _parents(layout: k.Layout, board: Any, player: int, top: bool) -> Any:
     """Where each hand's reach comes from. The top board is given its own."""
     return (
-        game.order if top else ahead(game.links, board[k.LINKS_AT + player] + ABOVE * LANES * board[k.BLOCKS + player])
+        layout.order
+        if top
+        else ahead(layout.links, board[k.LINKS_AT + player] + ABOVE * LANES * board[k.BLOCKS + player])
     )
 
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
-def work(
-    fixed: Any,
-    regrets: Any,
-    averages: Any,
-    shared: Any,
-    private: Any,
-    settings: Any,
-    chunks: Any,
-    passes: Any,
-    rates: Any,
-) -> None:
-    """Take part in a job until it is finished. Each of ``passes`` is a player and a mode."""
-    job = scalars(settings)
-    game = k.Game(
-        scalars(fixed[0]),
-        scalars(fixed[1]),
-        scalars(fixed[2]),
-        scalars(fixed[3]),
-        scalars(fixed[4]),
-        scalars(fixed[5]),
-        vectors(fixed[6]),
-        scalars(fixed[7]),
-        vectors(fixed[8]),
-        scalars(fixed[9]),
-        job[STRIDE],
+def work(fixed: k.Layout, batch: Batch, private: Any) -> None:
+    """Take part in a batch until it is finished. ``fixed`` holds arrays, and ``private`` is this thread's own."""
+    job, chunks, passes, rates, regrets = scalars(batch.job), batch.chunks, batch.passes, batch.rates, batch.regrets
+    layout = k.Layout(
+        boards=scalars(fixed.boards),
+        links=scalars(fixed.links),
+        cuts=scalars(fixed.cuts),
+        shares=scalars(fixed.shares),
+        code=scalars(fixed.code),
+        numbers=scalars(fixed.numbers),
+        factors=vectors(fixed.factors),
+        locks=scalars(fixed.locks),
+        masks=vectors(fixed.masks),
+        order=scalars(fixed.order),
+        stride=fixed.stride,
     )
-    common, own, average, zero = vectors(shared), vectors(private), vectors(averages), splat(0)
+    common, own, average, zero = vectors(batch.shared), vectors(private), vectors(batch.averages), splat(0)
     top, count = job[TOP], job[CHUNKS]
-    top_depth = game.boards[k.BOARD_COLUMNS * top + k.DEPTH]
+    top_depth = layout.boards[k.BOARD_COLUMNS * top + k.DEPTH]
     sums = ahead(own, job[OWN_SUMS])
 
     # Each turn of this loop takes one board down or up, so that the three large kernels are each called once.
@@ -83,7 +90,7 @@ def work(
 
         player, mode = scalars(passes)[2 * number], scalars(passes)[2 * number + 1]
         rate, table = ahead(scalars(rates), k.RATES * number), vectors(regrets) if mode == k.LEARN else average
-        facts = ahead(game.boards, k.BOARD_COLUMNS * board)
+        facts = ahead(layout.boards, k.BOARD_COLUMNS * board)
         depth, apart = facts[k.DEPTH], 0
         river = depth == job[RIVER_DEPTH]
         reach, values = ahead(own, job[OWN_REACH + depth]), ahead(own, job[OWN_VALUES + depth])
@@ -103,11 +110,21 @@ def work(
                     values_above[i] = zero
         else:
             reach_above, values_above = ahead(own, job[OWN_REACH + depth - 1]), ahead(own, job[OWN_VALUES + depth - 1])
-        size = game.code[k.HEADER * (2 * depth + player) + k.OPEN_GROUPS] * game.stride
+        size = layout.code[k.HEADER * (2 * depth + player) + k.OPEN_GROUPS] * layout.stride
+        current = k.Pass(player, mode, table, average, rate)
+        buffers = k.Buffers(
+            reach=reach,
+            values=values,
+            reach_above=reach_above,
+            values_above=values_above,
+            sums=sums,
+            rows=rows,
+            apart=apart,
+        )
 
         if down:
-            parents = _parents(game, facts, 1 - player, board == top)
-            k.descend(game, facts, player, table, average, rate, reach_above, parents, reach, rows)
+            parents = _parents(layout, facts, 1 - player, board == top)
+            k.descend(layout, facts, current, buffers, parents)
             if not river:
                 for i in range(size):
                     values[i] = zero
@@ -122,16 +139,16 @@ def work(
                 total = ahead(common, job[CHUNK_SUMS] + part * job[CHUNK_SIZE])
                 for i in range(size):
                     values[i] += total[i]
-        parents = _parents(game, facts, player, board == top)
-        k.settle(game, facts, player, reach, values, sums, river)
-        k.ascend(game, facts, player, mode, table, rate, reach, values, sums, values_above, parents, rows, apart, river)
+        parents = _parents(layout, facts, player, board == top)
+        k.sweep(layout, facts, player, buffers, river)
+        k.ascend(layout, facts, current, buffers, parents, river)
 
         if board == top:
             number, down = number + 1, True
             if number == job[PASSES]:
                 return
         elif depth > top_depth + 1:
-            down = board + 1 < game.boards[k.BOARD_COLUMNS * parent + k.END]
+            down = board + 1 < layout.boards[k.BOARD_COLUMNS * parent + k.END]
             board = board + 1 if down else parent
         elif facts[k.END] < scalars(chunks)[chunk + 1]:
             board, down = facts[k.END], True

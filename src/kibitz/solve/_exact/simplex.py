@@ -149,8 +149,9 @@ class _Tableau:
 
     def ratio_test(self, entering: int, *, rising: bool) -> int:
         rates = self._factors.solve(self._columns[entering])
-        return min(
+        *_, leaving = min(
             (value / abs(rate), j, position)
             for position, (j, value, rate) in enumerate(zip(self.basis, self.values, rates, strict=True))
             if rate and j not in self._free and (j >= self._first_fixed or (rate > 0) == rising)
-        )[2]
+        )
+        return leaving

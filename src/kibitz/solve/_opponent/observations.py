@@ -51,16 +51,28 @@ class Hand:
     _place: Place | None = field(default=None, repr=False, compare=False)
 
 
-class _Spot(NamedTuple):
-    """A node that is not chance's, with the way to it. ``cards`` are the reader's, the opponent's and the rest."""
+class _Cards(NamedTuple):
+    mine: str = ""
+    theirs: str = ""
+    board: str = ""
 
-    cards: tuple[str, str, str]
+
+class _Spot(NamedTuple):
+    """A node that is not chance's, with the way to it."""
+
+    cards: _Cards
     actions: tuple[str, ...]
     own_sequence: int
     opposing_sequence: int
     chance: float
     last_mover: int
     opposing_moves: int
+
+
+class _Frequency(NamedTuple):
+    spots: frozenset[_Spot]
+    share: Fraction
+    place: Place
 
 
 def read_log(path: StrPath) -> list[Hand]:
@@ -93,7 +105,17 @@ class Spots:
         self._game, self._opponent = game, opponent
         self._decisions = game.players[opponent]
         self._by_actions: defaultdict[tuple[str, ...], list[_Spot]] = defaultdict(list)
-        pending = [_Spot(("", "", ""), (), 0, 0, 1.0, CHANCE, 0)]
+        pending = [
+            _Spot(
+                cards=_Cards(),
+                actions=(),
+                own_sequence=0,
+                opposing_sequence=0,
+                chance=1.0,
+                last_mover=CHANCE,
+                opposing_moves=0,
+            )
+        ]
         for node in game.tree.nodes:
             spot = pending.pop()
             if isinstance(node, tuple) or node.player != CHANCE:
@@ -109,10 +131,10 @@ class Spots:
     def _after(self, spot: _Spot, moves: InformationSet, action: int) -> _Spot:
         name = moves.actions[action]
         if moves.player == CHANCE:
-            cards, pile = list(spot.cards), 2 if moves.receiver is None else int(moves.receiver == self._opponent)
-            cards[pile] = _cards(f"{cards[pile]} {name}")
+            pile = "board" if moves.receiver is None else "theirs" if moves.receiver == self._opponent else "mine"
+            cards = spot.cards._replace(**{pile: _cards(f"{getattr(spot.cards, pile)} {name}")})
             chance = spot.chance * float(moves.probabilities[action])
-            return spot._replace(cards=(cards[0], cards[1], cards[2]), chance=chance)
+            return spot._replace(cards=cards, chance=chance)
         sequence = self._game.players[moves.player].choices[moves].sequences[action]
         spot = spot._replace(actions=(*spot.actions, name), last_mover=moves.player)
         if moves.player == self._opponent:
@@ -129,7 +151,7 @@ class Spots:
 
     def of_frequencies(self, frequencies: Mapping[str, Typed], hands: int) -> Evidence:
         """Each share is of the hands that came to that decision with those cards of the reader's."""
-        groups: defaultdict[frozenset[_Spot], list[tuple[frozenset[_Spot], Fraction, Place]]] = defaultdict(list)
+        groups: defaultdict[frozenset[_Spot], list[_Frequency]] = defaultdict(list)
         for scene, share in frequencies.items():
             text = f"{scene} = {share}"
             place = Place("frequencies", 1, 1, len(text), text)
@@ -138,7 +160,7 @@ class Spots:
             hand = Hand(parts["actions"], parts["mine"] or "", parts["theirs"] or "", parts["board"] or "", 1, place)
             spots = self._matching(hand)
             groups[self._alternatives(hand, spots[0])].append(
-                (frozenset(spots), probability(share, "a frequency", place), place)
+                _Frequency(frozenset(spots), probability(share, "a frequency", place), place)
             )
         return [each for context, shares in groups.items() for each in self._split(context, shares, hands)]
 
@@ -153,16 +175,14 @@ class Spots:
         known = _cards(hand.mine), "", _cards(hand.board)
         return frozenset(each for actions in siblings for each in self._by_actions[actions] if _fits(known, each))
 
-    def _split(
-        self, context: frozenset[_Spot], shares: list[tuple[frozenset[_Spot], Fraction, Place]], hands: int
-    ) -> Evidence:
+    def _split(self, context: frozenset[_Spot], shares: list[_Frequency], hands: int) -> Evidence:
         """Turn nested shares, and the rest of the hands, into parts that do not overlap."""
         uniform = np.array([float(weight) for weight in self._decisions.plan(self._decisions.uniform())])
         mass = self._weights(context) @ uniform
         parts: list[tuple[frozenset[_Spot], Fraction]] = []
         for spots, share, place in [
-            *sorted(shares, key=lambda each: len(each[0])),
-            (context, Fraction(1), shares[-1][2]),
+            *sorted(shares, key=lambda each: len(each.spots)),
+            (context, Fraction(1), shares[-1].place),
         ]:
             inside = [(part, amount) for part, amount in parts if part <= spots]
             left, share = spots.difference(*(part for part, _ in inside)), share - sum(amount for _, amount in inside)

@@ -129,14 +129,14 @@ def read_opponent(
         for choice in decisions
     }
     return OpponentReading(
-        tree,
-        player,
-        round(sum(count for _, count in evidence)),
-        estimates,
-        respond(form, player, behaviour, solved.behaviours[1 - player]),
-        fraction(solved.value) if player else form.total - fraction(solved.value),
-        (named(form.players[0], solved.behaviours[0]), named(form.players[1], solved.behaviours[1])),
-        tuple(notes),
+        game=tree,
+        opponent=player,
+        hands=round(sum(count for _, count in evidence)),
+        estimates=estimates,
+        response=respond(form, player, behaviour, solved.behaviours[1 - player]),
+        value=fraction(solved.value) if player else form.total - fraction(solved.value),
+        equilibrium=(named(form.players[0], solved.behaviours[0]), named(form.players[1], solved.behaviours[1])),
+        notes=tuple(notes),
     )
 
 

@@ -12,6 +12,8 @@ import pytest
 from benchmarks.dask_cluster import cluster
 from kibitz import KibitzError
 from kibitz._core.jobs import workers as _workers
+from kibitz._core.jobs.cancelling import Cancelled, CancelToken
+from kibitz._core.jobs.context import job
 from kibitz.playtest import playtest, simulate
 
 AGENT = "import math\nclass Last:\n    def choose(self, turn):\n        return math.floor(turn.option_count - 1)\n"
@@ -42,6 +44,13 @@ def test_a_workers_error_names_its_game(kibitz, dask):
     Path("mine.py").write_text(AGENT.replace("- 1", "+ 1"))
     run = kibitz("playtest", "kuhn", "--agent", "mine.py:Last", "--seed", 1, "--cluster", dask.address)
     assert run.status == 2 and "the agent Last chose 3" in run.err and "seed 1, game 0" in run.err
+
+
+def test_a_cancelled_run_leaves_the_cluster_to_the_next(dask):
+    token = CancelToken()
+    with job(cancel=token, progress=lambda *_: token.cancel()), pytest.raises(Cancelled):
+        simulate("kuhn", 10**10, executor=dask.address)
+    assert simulate("kuhn", 500, seed=1, executor=dask.address).to_json() == simulate("kuhn", 500, seed=1).to_json()
 
 
 def test_a_worker_killed_mid_run_changes_nothing(dask):

@@ -31,5 +31,3 @@ class CancelToken:
         with self._lock:
             self._flags = [*(held for held in self._flags if held() is not None), weakref.ref(flag)]
             flag[0] = self.cancelled
-
-    raises = add_flag

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz._core.stopping import Stop
+from kibitz._core.jobs.cancelling import CancelToken
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
 from kibitz.engine.runtime.abi import DECISIONS, OPTIONS_SEEN, OVER, RESET, RUN, SCORES, START, STOPPED, UNFINISHED
@@ -26,12 +26,12 @@ class Outcomes(NamedTuple):
     scores: Floats
 
 
-def random_games(game: Game, seed: int, numbers: range, limit: int, stop: Stop | None = None) -> Outcomes:
+def random_games(game: Game, seed: int, numbers: range, limit: int, stop: CancelToken | None = None) -> Outcomes:
     """These games of a run. After a stop, only those that were complete."""
     native = compiled(game).native
     state, work = native.new_state().view(np.int32), native.new_work().view(np.int32)
     if stop is not None:
-        stop.raises(work)
+        stop.add_flag(work)
     columns = np.empty((_FIRST_SCORE + game.players, len(numbers)))
     played, status = _play(native.addresses, state, work, run_key(seed), numbers.start, limit, columns)
     if status < STOPPED:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError
-from kibitz._core.stopping import Stop
+from kibitz._core.jobs.cancelling import CancelToken
 from kibitz.agents._belief.knowledge import new_knowledge
 from kibitz.agents._belief.sampling import prepare
 from kibitz.agents._search import deciding
@@ -85,7 +85,7 @@ class Table:
         limits: Limits | None = None,
         measure: int = deciding.NOTHING,
         watch: Sequence[Cell] = (),
-        stop: Stop | None = None,
+        stop: CancelToken | None = None,
     ) -> None:
         self.game, self.players, self.seed, self.limits = game, players, seed, limits or Limits()
         self.objective = search_objective(compiled(game).program, objective)
@@ -113,7 +113,7 @@ class Table:
         )
         self._log = self._new_log(range(0))
         if stop is not None:
-            stop.raises(self._space.work)
+            stop.add_flag(self._space.work)
 
     def play(self, numbers: range) -> Iterator[Transcript]:
         """These games, in parts that fit the transcript's room. After a stop, only those that were complete."""

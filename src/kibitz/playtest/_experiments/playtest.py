@@ -29,6 +29,7 @@ from kibitz.playtest._experiments.experiments import (
     tracked_slots,
 )
 from kibitz.playtest._experiments.records import Records, threshold
+from kibitz.playtest._experiments.rollout_notes import rollout_notes
 from kibitz.playtest._runs.run import Ledger, Played, started, succeeded
 from kibitz.playtest._runs.stamp import objective_setting, require_size, run_settings, stamp
 from kibitz.playtest._statistics.heuristics import heuristics
@@ -37,7 +38,6 @@ from kibitz.playtest._statistics.summary import Experiment, row_header, summaris
 from kibitz.rules.limits import DECISIONS
 
 _WORDS = {RANDOM: "random", ONE_AI: "one-AI", ALL_AI: "all-AI"}
-_NOTABLE_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -165,11 +165,5 @@ def _notes(study: Study, records: Mapping[str, Records], interrupted: bool) -> I
                 f"{unfinished:,} of {counted(len(part.numbers), f'{_WORDS[name]} game')} did not finish within "
                 f"{limit:,} decisions, and are left out."
             )
-    rollouts, cut, failed = (records[ONE_AI].total_rollouts + records[ALL_AI].total_rollouts).tolist()
-    if cut > _NOTABLE_SHARE * rollouts:
-        yield f"{cut / rollouts:.0%} of rollouts reached {study.trial.limits.rollout:,} decisions and counted as ties."
-    if failed > _NOTABLE_SHARE * rollouts:
-        yield (
-            f"In {failed / rollouts:.0%} of rollouts a rule failed, or the imagined deal did not offer the option; "
-            "they counted as ties."
-        )
+    searched = [records[ONE_AI], records[ALL_AI]]
+    yield from rollout_notes(searched, [study.ai], study.objective, study.trial.limits.rollout)

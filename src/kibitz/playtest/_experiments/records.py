@@ -5,17 +5,17 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.agents.table import DENOISED_SPREAD, FIRST_LEAD, SPREAD, Transcript
+from kibitz.agents.table import DENOISED_SPREAD, FIRST_LEAD, SPREAD, RolloutCounts, Transcript
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
 from kibitz.engine.runtime.calls import Floats, Ints
 from kibitz.playtest._statistics.ranking import places, win_shares
-from kibitz.rules.ir import GAME, PLAYER, Cell
+from kibitz.rules.ir import GAME, PLAYER, Cell, Fault
 
 PROGRESS_POINTS = 41
 CHARTED_DECISIONS = 400
@@ -35,6 +35,19 @@ class LeadHistory:
     leads: tuple[tuple[float, ...], ...]
     places: tuple[int, ...]
     tracked: dict[str, tuple[int, ...]]
+
+
+class FailedRule(NamedTuple):
+    """Where a rule failed in some ``rollouts``, and the position in `Fault` of how it failed."""
+
+    line: int
+    column: int
+    fault: int
+    rollouts: int
+
+
+def _failure_rows(rules: Sequence[FailedRule] = ()) -> Ints:
+    return np.array(rules, np.int64).reshape(-1, len(FailedRule._fields))
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,7 @@ class Records:
     total_leads: Floats  # [2, place, progress]: the leads, and how many
     total_rollouts: Ints  # Played, cut short, and failed.
     histories: tuple[LeadHistory, ...]
+    failed_rules: Ints = dataclasses.field(default_factory=_failure_rows)  # Rows of FailedRule. Old journals have none.
 
 
 def threshold(sides: int) -> float:
@@ -68,7 +82,7 @@ def tracked_cells(game: Game, names: Sequence[str]) -> list[Cell]:
     return [cell for cell in compiled(game).layout.value_cells if cell.name in names]
 
 
-def record(game: Game, played: Transcript, track: Sequence[str], rollouts: Ints) -> Records:
+def record(game: Game, played: Transcript, track: Sequence[str], rollouts: RolloutCounts) -> Records:
     """``played`` watched the `tracked_cells`."""
     count, sides = len(played.lengths), len(game.sides)
     owner = np.repeat(np.arange(count), played.lengths)
@@ -116,6 +130,11 @@ def record(game: Game, played: Transcript, track: Sequence[str], rollouts: Ints)
         finishing,
         dict(zip(track, tracked.transpose(1, 0, 2), strict=True)),
     )
+    failed = [
+        FailedRule(failure.place.line, failure.place.column, list(Fault).index(failure.fault), times)
+        for failure, times in rollouts.failures
+        if failure.place is not None
+    ]
     return Records(
         played.first + np.arange(count),
         played.finished,
@@ -131,8 +150,9 @@ def record(game: Game, played: Transcript, track: Sequence[str], rollouts: Ints)
         tracked,
         total_options,
         total_leads,
-        rollouts,
+        np.array([rollouts.played, rollouts.cut, rollouts.failed]),
         _sample(histories),
+        _failure_rows(failed),
     )
 
 

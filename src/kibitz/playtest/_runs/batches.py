@@ -5,8 +5,6 @@ from __future__ import annotations
 import copy
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from kibitz._core.errors import KibitzError
 from kibitz._core.jobs.cancelling import CancelToken
 from kibitz.agents.players import Player, player_name
@@ -62,6 +60,5 @@ def play_batch(batch: Batch, stop: CancelToken | None = None) -> Records:
     )
     parts = []
     for played in table.play(batch.numbers):
-        counts = table.take_rollout_counts()
-        parts.append(record(batch.game, played, batch.track, np.array([counts.played, counts.cut, counts.failed])))
+        parts.append(record(batch.game, played, batch.track, table.take_rollout_counts()))
     return joined(parts)

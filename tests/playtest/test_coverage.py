@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from kibitz import Game
+from kibitz._core.estimate import SHARE
 from kibitz.playtest import Difference, compare
 from kibitz.playtest._statistics.heuristics import HEURISTICS
 from kibitz.playtest._statistics.paired import Figure, difference, holm
@@ -58,10 +59,10 @@ def test_differences_in_fairness_are_covered(shares, sides, most):
         luck = generator.random(600)
         lucks = luck, np.where(generator.random(600) < 0.6, luck, generator.random(600))
         figures = (
-            Figure(1.0 * (own < share), lambda mean, n=n: shape(mean, n))
+            Figure(1.0 * (own < share), lambda mean, n=n: shape(mean, n), SHARE)
             for own, share, n in zip(lucks, shares, sides, strict=True)
         )
-        covered += truth in difference(*figures, shares=True)
+        covered += truth in difference(*figures)
     assert 0.92 <= covered / runs <= most
 
 

@@ -65,8 +65,8 @@ def test_each_variant_plays_for_its_own_objective_unless_one_is_asked_for():
 
 def test_a_report_says_what_was_played_for(kibitz, tmp_path):
     for command in ("playtest kuhn", "compare kuhn --vary ANTE=1,2", "match kuhn mc --samples 0"):
-        said = kibitz(*command.split(), "--games", "4", "--objective", "margin", "--out", str(tmp_path / "x.txt")).out
-        assert "for margin" in said
+        run = kibitz(*command.split(), "--games", "4", "--objective", "margin", "--out", tmp_path / "run.json")
+        assert run.status == 0 and "for margin" in run.out
 
 
 def test_a_run_resumes_only_with_its_objective(tmp_path):

@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 CONFIDENCE = 0.95
+_ROUNDING = 1e-12
+
+
+class Bounds(NamedTuple):
+    """The least and the most that a figure can be."""
+
+    low: float
+    high: float
+
+
+SHARE = Bounds(0.0, 1.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +73,71 @@ def mean_of(samples: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
     n = values.size
     mean = float(values.mean()) if n else math.nan
     return from_moments(n, mean, float(values.var(ddof=1)) if n > 1 else 0.0, confidence)
+
+
+class Moments(NamedTuple):
+    """All that an interval needs of a sample: its size, mean, summed squared deviations and extremes."""
+
+    n: int
+    mean: float
+    squares: float
+    least: float
+    most: float
+
+    @classmethod
+    def of(cls, samples: ArrayLike) -> Moments:
+        import numpy as np
+
+        values = np.asarray(samples, dtype=np.float64)
+        if not values.size:
+            return cls(0, 0.0, 0.0, math.inf, -math.inf)
+        mean = float(values.mean())
+        return cls(values.size, mean, float(np.square(values - mean).sum()), float(values.min()), float(values.max()))
+
+    def merged(self, other: Moments) -> Moments:
+        """Chan, Golub and LeVeque's update."""
+        n, gap = self.n + other.n, other.mean - self.mean
+        share = other.n / max(n, 1)
+        squares = self.squares + other.squares + gap * gap * self.n * share
+        return Moments(n, self.mean + gap * share, squares, min(self.least, other.least), max(self.most, other.most))
+
+    def estimate(self, bounds: Bounds | None = None) -> Estimate:
+        """Student's interval or, for samples that lie within ``bounds``, that of `bounded_mean`."""
+        if bounds is None:
+            return from_moments(self.n, self.mean if self.n else math.nan, self.squares / max(self.n - 1, 1))
+        if not self.n:
+            return Estimate(math.nan, bounds.low, bounds.high, 0)
+        negated = Moments(self.n, -self.mean, self.squares, -self.most, -self.least)
+        return Estimate(self.mean, 0.0 - _upper_end(negated, -bounds.low), _upper_end(self, bounds.high), self.n)
+
+
+def bounded_mean(samples: ArrayLike, bounds: Bounds = SHARE) -> Estimate:
+    """An interval that stays within the samples' bounds, and keeps its coverage when they are few or all alike.
+
+    It is Gaffke's: each end is a quantile of a uniformly random weighted mean of the samples and of that bound. The
+    quantile is read from the beta distribution with the same mean and variance. For samples of 0 and 1 this is exactly
+    Clopper and Pearson's interval, and for many samples it approaches Student's.
+    """
+    return Moments.of(samples).estimate(bounds)
+
+
+def _upper_end(sample: Moments, bound: float) -> float:
+    from scipy.special import betaincinv
+
+    span = bound - sample.least
+    if bound - sample.mean <= _ROUNDING:
+        return max(bound, sample.mean)
+    points = sample.merged(Moments(1, bound, 0.0, bound, bound))
+    mean = (points.mean - sample.least) / span
+    variance = points.squares / (points.n * (points.n + 1) * span * span)
+    size = mean * (1 - mean) / variance - 1
+    quantile = float(betaincinv(mean * size, (1 - mean) * size, (1 + CONFIDENCE) / 2))
+    return min(max(sample.least + span * quantile, sample.mean), bound)
+
+
+def at_least(estimate: Estimate, floor: float) -> Estimate:
+    """For a figure that is bounded only below. An interval that has no ends keeps none."""
+    return replace(estimate, low=max(estimate.low, floor)) if math.isfinite(estimate.low) else estimate
 
 
 def proportion(successes: float, n: int, confidence: float = CONFIDENCE) -> Estimate:

@@ -52,15 +52,16 @@ class Contender:
             return None
         measure = self.measures[name]
         deals = np.union1d(*(each.records(measure.experiment).numbers for each in (self, base)))
+        ours, theirs = self.study.game, base.study.game
+        # The same game cannot differ from itself on any deal, seen or not.
+        bounds = None if (ours.rules, ours.parameters) == (theirs.rules, theirs.parameters) else measure.bounds
 
         def figure(each: Contender) -> Figure:
             records, by_deal = each.records(measure.experiment), np.full(len(deals), np.nan)
             by_deal[np.searchsorted(deals, records.numbers)] = each.measures[name].per_game(records)
-            return Figure(by_deal, lambda mean: merit(measure.shape(mean, each.sides)))
+            return Figure(by_deal, lambda mean: merit(measure.shape(mean, each.sides)), bounds)
 
-        ours, theirs = self.study.game, base.study.game
-        twins = (ours.rules, ours.parameters) == (theirs.rules, theirs.parameters)
-        return difference(figure(self), figure(base), shares=measure.share and not twins)
+        return difference(figure(self), figure(base))
 
 
 def standing(contenders: Sequence[Contender]) -> list[Contender]:

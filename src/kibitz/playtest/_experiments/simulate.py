@@ -5,11 +5,9 @@ from __future__ import annotations
 import functools
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from kibitz._core.estimate import Estimate, from_moments
+from kibitz._core.estimate import SHARE, Estimate, Moments, at_least
 from kibitz._core.files import StrPath
 from kibitz._core.jobs.cancelling import CancelToken
 from kibitz._core.jobs.runner import run_batches
@@ -20,7 +18,6 @@ from kibitz._core.settings import resolve_seed
 from kibitz.agents.table import random_games
 from kibitz.engine import Game
 from kibitz.engine.internal import as_game
-from kibitz.engine.runtime.calls import Floats
 from kibitz.playtest._runs.stamp import MAX_GAMES, require_size, stamp
 from kibitz.playtest._statistics.ranking import places, side_names, win_shares
 from kibitz.rules.limits import DECISIONS
@@ -61,28 +58,6 @@ class Simulation(Result):
         }
 
 
-class _Moments(NamedTuple):
-    """The size, the mean and the summed squared deviations of a sample."""
-
-    n: int
-    mean: float
-    squares: float
-
-    @classmethod
-    def of(cls, values: Floats) -> _Moments:
-        mean = float(values.mean()) if len(values) else 0.0
-        return cls(len(values), mean, float(np.square(values - mean).sum()))
-
-    def merged(self, other: _Moments) -> _Moments:
-        """Chan, Golub and LeVeque's update."""
-        n, gap = self.n + other.n, other.mean - self.mean
-        share = other.n / max(n, 1)
-        return _Moments(n, self.mean + gap * share, self.squares + other.squares + gap * gap * self.n * share)
-
-    def estimate(self) -> Estimate:
-        return from_moments(self.n, self.mean if self.n else np.nan, self.squares / max(self.n - 1, 1))
-
-
 def simulate(
     game: Game | StrPath,
     games: int = 100_000,
@@ -103,26 +78,28 @@ def simulate(
     played, totals = work(range(0), None)  # Compile here, where Ctrl-C is heard.
     size = min(max(games // _BATCHES_WANTED, _SMALLEST_BATCH), _LARGEST_BATCH)
 
-    def collect(_: range, outcome: tuple[int, list[_Moments]]) -> None:
+    def collect(_: range, outcome: tuple[int, list[Moments]]) -> None:
         nonlocal played, totals
-        played, totals = played + outcome[0], list(map(_Moments.merged, totals, outcome[1]))
+        played, totals = played + outcome[0], list(map(Moments.merged, totals, outcome[1]))
         progress("Playing", played, games)
 
     batches = (range(first, min(first + size, games)) for first in range(0, games, size))
     with open_workers(jobs, executor) as workers:
         interrupted = run_batches(work, batches, collect, workers)
-    decisions, options, *rest = (moments.estimate() for moments in totals)
-    scores, wins = tuple(rest[: game.players]), tuple(rest[game.players :])
+    lengths, offers, *rest = totals
+    decisions, options = at_least(lengths.estimate(), 0.0), at_least(offers.estimate(), 1.0)
+    scores = tuple(score.estimate() for score in rest[: game.players])
+    wins = tuple(share.estimate(SHARE) for share in rest[game.players :])
     unfinished = played - decisions.n
     return Simulation(
         game, seed, played, unfinished, max_decisions, decisions, options, scores, wins, side_names(game), interrupted
     )
 
 
-def _play(game: Game, seed: int, limit: int, numbers: range, stop: CancelToken | None) -> tuple[int, list[_Moments]]:
+def _play(game: Game, seed: int, limit: int, numbers: range, stop: CancelToken | None) -> tuple[int, list[Moments]]:
     outcomes = random_games(game, seed, numbers, limit, stop)
     finished = outcomes.finished
     decisions, scores = outcomes.decisions[finished], outcomes.scores[finished]
     options = outcomes.options[finished][decisions > 0] / decisions[decisions > 0]
     columns = [decisions, options, *scores.T, *win_shares(places(game, scores)).T]
-    return len(finished), [_Moments.of(column) for column in columns]
+    return len(finished), [Moments.of(column) for column in columns]

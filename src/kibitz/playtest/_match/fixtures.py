@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kibitz._core.estimate import SHARE, Bounds
 from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, TreeSearch
 from kibitz.engine import Game
 from kibitz.engine.runtime.calls import Floats
@@ -31,6 +32,12 @@ def rotations(order: Sequence[int]) -> list[Seating]:
 def duel(first: int, second: int, sides: int) -> list[Seating]:
     """Two agents take alternate sides, and then change places."""
     return [tuple(itertools.islice(itertools.cycle(pair), sides)) for pair in ((first, second), (second, first))]
+
+
+def measure_bounds(agent: int, seatings: Sequence[Seating]) -> dict[str, Bounds]:
+    """The sides that an agent plays at one table have one win between them. Scores have no known bounds."""
+    sides = [seating.count(agent) for seating in seatings if agent in seating]
+    return {"wins": Bounds(0.0, len(sides) / sum(sides)), "rank": SHARE}
 
 
 def rungs(agents: Sequence[Player], budgets: Sequence[int] | bool) -> list[MonteCarlo | TreeSearch]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kibitz._core.errors import KibitzError, KibitzWarning, require_range
-from kibitz._core.estimate import Estimate, mean_of
+from kibitz._core.estimate import Estimate, Moments
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
 from kibitz._core.text import counted
@@ -24,6 +24,7 @@ from kibitz.engine.objectives import named_objective, search_objective
 from kibitz.playtest._compare.variants import distinct
 from kibitz.playtest._experiments.experiments import limits_for, pilot
 from kibitz.playtest._experiments.records import Records
+from kibitz.playtest._experiments.rollout_notes import rollout_notes
 from kibitz.playtest._match.fixtures import (
     MEASURES,
     Scoresheet,
@@ -32,6 +33,7 @@ from kibitz.playtest._match.fixtures import (
     budget_of,
     by_seat,
     duel,
+    measure_bounds,
     rotations,
     rungs,
 )
@@ -73,6 +75,7 @@ def match(
     require_size(deals, max_decisions)
     require_range("samples", samples or 0, 0, _MAX_SAMPLES)
     game = as_game(game)
+    played_for = search_objective(compiled(game).program, objective)
     named = named_objective(compiled(game).program, objective)
     draw = _draw([agents] if isinstance(agents, str) else agents, len(game.sides), ladder)
     seatings = list(dict.fromkeys([*draw.seatings, *itertools.chain(*draw.ladder.values())]))
@@ -94,6 +97,8 @@ def match(
         exploitabilities: Sequence[Estimate | None] = [None] * len(entrants)
         units = None if named is None else named.value
         notes = [*filter(None, [warning]), *_notes(sheet, draw.seatings, run.interrupted)]
+        searched = [sheet.records[seating] for seating in draw.seatings]
+        notes += rollout_notes(searched, entrants, played_for, trial.limits.rollout)
         if samples != 0 and not run.interrupted and (samples or game.players == len(game.sides) == 2):
             from kibitz.playtest._match.exploitability import Unsolvable, examine
 
@@ -127,7 +132,7 @@ def match(
         tuple(notes),
         run.interrupted,
         functools.partial(sheet.rows, draw.names, draw.seatings),
-        search_objective(compiled(game).program, objective).value,
+        played_for.value,
     )
 
 
@@ -191,16 +196,27 @@ def _estimates(
     sheet: Scoresheet, agent: int, seatings: Sequence[Seating]
 ) -> tuple[Estimate | None, Estimate | None, Estimate | None]:
     samples = {name: values[~np.isnan(values)] for name, values in sheet.by_deal(agent, seatings).items()}
-    wins, rank, score = (mean_of(samples[name]) if len(samples.get(name, ())) else None for name in MEASURES)
+    bounds = measure_bounds(agent, seatings)
+    wins, rank, score = (
+        Moments.of(samples[name]).estimate(bounds.get(name)) if len(samples.get(name, ())) else None
+        for name in MEASURES
+    )
     return wins, rank, score
+
+
+def _figures(sheet: Scoresheet, agent: int, seatings: Sequence[Seating], *, twins: bool) -> dict[str, Figure]:
+    """``twins`` are one agent named twice, so no deal that was not played could tell them apart either."""
+    bounds = {} if twins else measure_bounds(agent, seatings)
+    return {name: Figure(values, bounds=bounds.get(name)) for name, values in sheet.by_deal(agent, seatings).items()}
 
 
 def _head_to_head(sheet: Scoresheet, draw: _Draw) -> tuple[HeadToHead, ...]:
     tests = {}
     for pair, seatings in draw.meetings.items():
-        first, second = (sheet.by_deal(agent, seatings) for agent in pair)
+        twins = draw.players[pair[0]] == draw.players[pair[1]]
+        first, second = (_figures(sheet, agent, seatings, twins=twins) for agent in pair)
         for name in first:
-            if (gap := difference(Figure(first[name]), Figure(second[name]))) is not None:
+            if (gap := difference(first[name], second[name])) is not None:
                 tests[pair, name] = gap
     tests = holm(tests)
     return tuple(

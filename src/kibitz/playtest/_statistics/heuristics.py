@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz._core.estimate import Estimate, mean_of, proportion
+from kibitz._core.estimate import SHARE, Bounds, Estimate, bounded_mean, mean_of
 from kibitz.engine.runtime.calls import Floats
 from kibitz.playtest._experiments.experiments import ALL_AI, ONE_AI, RANDOM
 from kibitz.playtest._experiments.records import Records
@@ -26,16 +26,15 @@ def _unchanged(mean: Floats, sides: int) -> Floats:
 
 @dataclass(frozen=True)
 class Heuristic:
-    """``per_game`` has NaN for a game that does not count. The numbers of a ``share`` lie from 0 to 1, mostly at
-    the ends. A ``shape`` is a straight line, unless it is ``peaked`` at the fair share.
+    """``per_game`` has NaN for a game that does not count. Its numbers lie within ``bounds``. A ``shape`` is a
+    straight line, unless it is ``peaked`` at the fair share.
     """
 
     experiment: str
     per_game: Callable[[Records], Floats]
     shape: Shape = _unchanged
     needs_ranks: bool = True
-    share: bool = False
-    yes_or_no: bool = False
+    bounds: Bounds | None = SHARE
     peaked: bool = False
 
     def estimate(self, records: Records, sides: int) -> Estimate | None:
@@ -44,7 +43,7 @@ class Heuristic:
         values = values[~np.isnan(values)]
         if not len(values) or (self.needs_ranks and sides < 2):
             return None
-        mean = proportion(values.sum(), len(values)) if self.yes_or_no else mean_of(values)
+        mean = mean_of(values) if self.bounds is None else bounded_mean(values, self.bounds)
         middle, *ends = self.shape(np.array([mean.mean, mean.low, mean.high]), sides).tolist()
         return Estimate(middle, min(ends), 1.0 if self.peaked and 1 / sides in mean else max(ends), mean.n)
 
@@ -66,14 +65,14 @@ def _fairness(wins: Floats, sides: int) -> Floats:
 
 
 HEURISTICS = {
-    "order": Heuristic(ONE_AI, first_seat_is_first, _above_chance, share=True, yes_or_no=True),
-    "fairness": Heuristic(RANDOM, first_seats_share, _fairness, share=True, peaked=True),
-    "convergence": Heuristic(RANDOM, lambda records: 0.5 - records.slope / 2, needs_ranks=False),
+    "order": Heuristic(ONE_AI, first_seat_is_first, _above_chance),
+    "fairness": Heuristic(RANDOM, first_seats_share, _fairness, peaked=True),
+    "convergence": Heuristic(RANDOM, lambda records: 0.5 - records.slope / 2, needs_ranks=False, bounds=None),
     "spread": Heuristic(ALL_AI, lambda records: records.spread),
     "drama": Heuristic(ALL_AI, lambda records: records.drama),
     "security": Heuristic(ALL_AI, lambda records: records.security),
-    "order_ties_split": Heuristic(ONE_AI, first_seats_share, _above_chance, share=True),
-    "spread_denoised": Heuristic(ALL_AI, lambda records: records.spread_denoised),
+    "order_ties_split": Heuristic(ONE_AI, first_seats_share, _above_chance),
+    "spread_denoised": Heuristic(ALL_AI, lambda records: records.spread_denoised, bounds=Bounds(-1.0, 1.0)),
 }
 
 
@@ -83,7 +82,7 @@ def event(slot: int) -> Heuristic:
     def happened(records: Records) -> Floats:
         return np.where(records.finished, records.tracked[:, slot].any(axis=1), np.nan)
 
-    return Heuristic(ALL_AI, happened, needs_ranks=False, share=True, yes_or_no=True)
+    return Heuristic(ALL_AI, happened, needs_ranks=False)
 
 
 def heuristics(records: Mapping[str, Records], sides: int) -> dict[str, Estimate | None]:

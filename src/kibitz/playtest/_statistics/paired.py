@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from kibitz._core.estimate import CONFIDENCE, Estimate
+from kibitz._core.estimate import CONFIDENCE, Bounds, Estimate
 from kibitz.engine.runtime.calls import Floats
 
 Key = TypeVar("Key", bound=Hashable)
@@ -19,6 +20,7 @@ _ANGLES = np.linspace(0, 2 * np.pi, 1440, endpoint=False)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 _WIDEST_RADIUS, _HALVINGS = 40.0, 24
 _ROUNDING = 1e-9
+_ENOUGH_VARIED = 30
 
 
 @dataclass(frozen=True)
@@ -47,42 +49,46 @@ def _unchanged(mean: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Figure:
-    """``shape`` of the mean of ``by_deal``, which has NaN for a deal that does not count."""
+    """``shape`` of the mean of ``by_deal``, which has NaN for a deal that does not count and lies in ``bounds``."""
 
     by_deal: Floats
     shape: Callable[[Floats], Floats] = _unchanged
+    bounds: Bounds | None = None
 
 
-def difference(figure: Figure, base: Figure, *, shares: bool = False) -> Difference | None:
+def difference(figure: Figure, base: Figure) -> Difference | None:
     """``figure`` less ``base``, or None if either has no deals. The p-value is for this test alone.
 
     The interval is the range of the difference over the two means' joint confidence ellipse, drawn with Student's
     radius for one dimension. For straight shapes that is the paired t interval. Where a shape has a corner, as
     Fairness has at the fair share, it follows the corner, which a tangent would not.
 
-    Each mean is over all of its own deals, so the result is the difference of the figures as they are reported. For
-    ``shares``, which often agree on every deal of a small sample, half a disagreement each way is added to the
-    variance (after Agresti and Min, 2005).
+    Each mean is over all of its own deals, so the result is the difference of the figures as they are reported.
+
+    Where few deals vary, a sample may well have missed the ones that differ most. For bounded figures each pair of
+    bounds is then added in turn as one more deal, and the range is over those four ellipses. No mean leaves its bounds.
     """
     values = np.array([figure.by_deal, base.by_deal])
     counts = (~np.isnan(values)).sum(axis=1)
     if not counts.all():
         return None
-    means, n, freedom = np.nanmean(values, axis=1, keepdims=True), int(counts.min()), int(counts.min()) - 1
+    means, n = np.nanmean(values, axis=1, keepdims=True), int(counts.min())
 
     def gap(points: Floats) -> Floats:
         return figure.shape(points[0]) - base.shape(points[1])
 
     mean = _snapped(gap(means)[0])
-    if n < 2:
+    samples, freedom = [values], n - 1
+    if figure.bounds and base.bounds and _varied(values[0] - values[1]) < _ENOUGH_VARIED:
+        samples = [np.column_stack([values, deal]) for deal in itertools.product(figure.bounds, base.bounds)]
+        freedom = n
+    if not freedom:
         return Difference(mean, -math.inf, math.inf, n)
-    influence = np.nan_to_num(values - means) / np.sqrt(counts * (counts - 1.0))[:, None]
-    covariance = influence @ influence.T + shares * np.array([[1, -1], [-1, 1]]) / (2 * n) ** 2
-    variances, axes = np.linalg.eigh(covariance)
-    ellipse = axes * np.sqrt(np.where(variances > 1e-13 * variances.max(), variances, 0)) @ _CIRCLE
+    lows, highs = np.array([each.bounds or (-math.inf, math.inf) for each in (figure, base)]).T[:, :, None]
+    centres, ellipses = (np.hstack(parts) for parts in zip(*map(_ellipse, samples), strict=True))
 
     def ends(radius: float) -> tuple[float, float]:
-        gaps = gap(means + radius * ellipse)
+        gaps = gap(np.clip(centres + radius * ellipses, lows, highs))
         return min(mean, _snapped(gaps.min())), max(mean, _snapped(gaps.max()))
 
     inner, outer = 0.0, _WIDEST_RADIUS
@@ -93,6 +99,21 @@ def difference(figure: Figure, base: Figure, *, shares: bool = False) -> Differe
     differing = int((~(np.abs(values[0] - values[1]) + np.abs(gap(values)) < _ROUNDING)).sum())
     p_value = min(1.0, max(2 * float(stdtr(freedom, -inner)), math.ldexp(2, -differing)))
     return Difference(mean, *ends(float(stdtrit(freedom, (1 + CONFIDENCE) / 2))), n, p_value)
+
+
+def _varied(gaps: Floats) -> int:
+    """How many deals have a difference other than the commonest."""
+    _, counts = np.unique(gaps[~np.isnan(gaps)].round(9), return_counts=True)
+    return int(counts.sum() - counts.max(initial=0))
+
+
+def _ellipse(values: Floats) -> tuple[Floats, Floats]:
+    """For each point on the two means' ellipse of one standard error: the means, and its offset from them."""
+    counts, means = (~np.isnan(values)).sum(axis=1), np.nanmean(values, axis=1, keepdims=True)
+    influence = np.nan_to_num(values - means) / np.sqrt(counts * (counts - 1.0))[:, None]
+    variances, axes = np.linalg.eigh(influence @ influence.T)
+    offsets = axes * np.sqrt(np.where(variances > 1e-13 * variances.max(), variances, 0)) @ _CIRCLE
+    return np.broadcast_to(means, offsets.shape), offsets
 
 
 def _snapped(value: float) -> float:

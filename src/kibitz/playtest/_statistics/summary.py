@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from kibitz._core.estimate import Estimate, mean_of, proportion
+from kibitz._core.estimate import Estimate, at_least, bounded_mean, mean_of
 from kibitz.playtest._experiments.records import LeadHistory, Records
 from kibitz.playtest._statistics.ranking import win_shares
 
@@ -85,13 +85,13 @@ def summarise(records: Records, track: Sequence[str]) -> Experiment:
     return Experiment(
         len(done),
         len(done) - count,
-        mean_of(records.decisions[done]),
-        mean_of(records.options[~np.isnan(records.options)]),
+        at_least(mean_of(records.decisions[done]), 0.0),
+        at_least(mean_of(records.options[~np.isnan(records.options)]), 1.0),
         tuple(map(mean_of, records.scores[done].T)),
-        tuple(map(mean_of, win_shares(places).T)),
-        tuple(proportion(int(first.sum()), count) for first in places.T == 0),
-        {name: proportion(int(tracked[:, slot].any(axis=1).sum()), count) for slot, name in enumerate(track)},
-        {name: proportion(int(tracked[:, slot, 0].sum()), count) for slot, name in enumerate(track)},
+        tuple(map(bounded_mean, win_shares(places).T)),
+        tuple(map(bounded_mean, places.T == 0)),
+        {name: bounded_mean(tracked[:, slot].any(axis=1)) for slot, name in enumerate(track)},
+        {name: bounded_mean(tracked[:, slot, 0]) for slot, name in enumerate(track)},
         tuple(curve.round(4).tolist()),
         tuple(line.tolist()),
         {

@@ -43,6 +43,8 @@ def meaning(result: Playtest, name: str) -> str:
             "the worst. Much of that can be its own sampling noise."
         )
     if name == "spread_denoised":
+        if estimate.low <= 0 and estimate.mean >= _SLIGHT_GAP:
+            return f"Measured again on fresh rollouts, the gap is {estimate.mean:.1%}; more games would tell it from 0."
         if estimate.low <= 0:
             return (
                 "Measured again on fresh rollouts, the gap cannot be told from 0: the AI finds no choice that matters."

@@ -84,10 +84,11 @@ def test_a_redeal_keeps_all_that_a_seat_sees(game):
 def test_a_redeal_varies_and_owes_nothing_to_the_unseen_cards(game):
     state = game.start(SEED)
     samples = [state.redeal(state.mover, seed) for seed in range(20)]
-    views = [sample.view() for sample in samples]
+    views, deals = [sample.view() for sample in samples], [game.start(seed).view() for seed in range(20)]
     for position, pile in enumerate(state.view(state.mover).piles):
-        if None in pile.cards:
-            assert len({view.piles[position].cards for view in views}) > 1, pile.name
+        if None in pile.cards:  # A pile varies unless it is the same in every deal.
+            dealt = {other.cards for view in deals for other in view.piles if other.name == pile.name}
+            assert (len({view.piles[position].cards for view in views}) > 1) == (len(dealt) > 1), pile.name
     assert {sample.redeal(state.mover, 0).view().piles for sample in samples} == {views[0].piles}
 
 

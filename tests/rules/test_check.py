@@ -15,6 +15,8 @@ DEAL = f"""(shuffle {STOCK}) (all player 'P (repeat 3 (move (top {STOCK}) (top (
   (set (game points WORTH) (((SUIT : RED) 1)))"""
 PLAY = f"(choice ((any {HAND} 'C (move 'C (top (game vloc PILE))))))"
 WORTH = "using (game points WORTH)"
+PEEK = "(remember (top ((next player) iloc HAND)) (top ((current player) mem SEEN)))"
+JOKER = f"(create deck {HAND} (deck (RANK (JOKER))))"
 
 
 def checked(steps, games=0, declare=""):
@@ -61,6 +63,9 @@ def ladder(*amounts):
         (f"(set {R} (size (union {STOCK} {HAND} {STOCK})))", "repeated", STOCK, "count twice"),
         (f"(inc {R}) ((< {R} {R}) (turn pass))", "repeated", f"(< {R} {R})", "with itself"),
         ("(set (game points M) (((RANK : ONE) 1) ((RANK : ONE) 2)))", "repeated", "((RANK : ONE) 2)", "add up"),
+        (PEEK, "shown", PEEK, "shows everyone a card that may be hidden in (PLAYER iloc HAND)"),
+        (f"(choice ((turn pass) {JOKER}))", "secret-deck", JOKER, "the AI knows which cards exist"),
+        (f"((== (cardatt SUIT (top {HAND})) RED) {JOKER})", "secret-deck", JOKER, "in (PLAYER iloc HAND)"),
         (ladder(1, 2, 4, 4, 5), "tied-ranks", "((RANK : FOUR) 4)", "THREE and FOUR both get 4, and nothing gets 3"),
         (
             f"(set {R} (sum {HAND} {WORTH})) {PLAY}",
@@ -90,6 +95,11 @@ def test_a_slip_gets_one_warning(steps, code, words, advice):
         f"(move (top {STOCK}) (top (game vloc STOCK))) (set {R} (size (game vloc STOCK)))",
         f"(let (game vloc X) 'L (move (top {STOCK}) (top 'L))) (shuffle (game vloc X))",
         f"(set (game str S) NONE) ((== (game str S) NONE) (set (game str S) (cardatt SUIT (top {STOCK}))))",
+        f"((== 1 0) {PEEK})",
+        f"{PLAY} (remember (top (game vloc PILE)) (top (game mem SEEN)))",
+        f"(choice ((any {HAND} 'C (do ((remember 'C (top (game mem SEEN))) (move 'C (top (game vloc PILE))))))))",
+        f"{PLAY} {JOKER}",
+        "(choice ((turn pass) (create deck (game vloc PILE) (deck (RANK (JOKER))))))",
         ladder(1, 2, 3, 10, 10),
         ladder(1, 2, 3, 4, 4),
         f"{PLAY} (set {R} (sum {HAND} {WORTH}))",
@@ -122,6 +132,19 @@ def test_a_game_that_never_ends():
     (warning,) = result.diagnostics
     assert (warning.code, blamed(warning)) == ("endless", f"(== (size {STOCK}) 0)")
     assert f"{result.games} of {result.games} random games had not ended after 20,000 decisions" in warning.message
+
+
+@pytest.mark.parametrize(
+    ("steps", "cards"),
+    [
+        (PLAY, 12),
+        (f"(all player 'P (repeat 2 {JOKER})) {PLAY}", 16),
+        (f"(stage player (end (== {R} 3)) {PLAY} (inc {R}) {JOKER})", 15),
+        (f"((== 1 0) {JOKER})", 12),
+    ],
+)
+def test_the_count_of_cards_includes_those_that_the_rules_create(steps, cards):
+    assert checked(steps).cards == cards
 
 
 def test_a_game_with_no_decision():

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 
 from kibitz.engine._codegen.code import Array, Value
 from kibitz.engine._codegen.frame import Frame
-from kibitz.engine._codegen.lists import pile_cards
+from kibitz.engine._codegen.lists import Live, each_card, pile_cards
 from kibitz.engine.runtime import abi
 from kibitz.engine.runtime._layout import bit_set
+from kibitz.engine.runtime._pools import Pools, can_place, find_pools
 from kibitz.engine.runtime._positions import initial_state
+from kibitz.rules.ir import Pile
 from kibitz.rules.randomness import LUCK_STREAM
+
+_Draw = Callable[[Value], Value]
 
 
 def write_reset(f: Frame, key: Value) -> None:
@@ -24,81 +28,148 @@ def _rekey(f: Frame, key: Value) -> None:
 
 
 @contextmanager
-def _each_hidden_pile(f: Frame, seat: Value) -> Iterator[Value]:
-    piles = f.layout.real.piles
-    private = [number for number, pile in enumerate(piles) if pile.kind != "vloc"]
-    viewers = f.table(f.layout.viewers, name="viewers").at(f.lineup() * len(piles))
-    with f.loop(len(private)) as index:
-        pile = f.table(private)[index]
-        with f.when(~viewers[pile].has(seat)):
+def _each_pile(f: Frame, seat: Value, piles: Container[Pile], *, seen: bool = False) -> Iterator[Value]:
+    """Those of these piles that the seat does not see, or else those that it does."""
+    real = f.layout.real.piles
+    numbers = [number for number, pile in enumerate(real) if pile in piles and (seen or pile.kind != "vloc")]
+    viewers = f.table(f.layout.viewers, name="viewers").at(f.lineup() * len(real))
+    with f.loop(len(numbers)) as index:
+        pile = f.table(numbers)[index]
+        with f.when(viewers[pile].has(seat) if seen else ~viewers[pile].has(seat)):
             yield pile
 
 
-def _backs(f: Frame) -> tuple[list[str], Callable[[Value], Value]]:
-    """The backs, and how to get a card's."""
-    backs = list(dict.fromkeys(card.back for card in f.program.cards))
-    table = f.table((backs.index(card.back) for card in f.program.cards), 8)
-    return backs, table.__getitem__ if len(backs) > 1 else lambda card: f.const(0)
+class _Kinds:
+    """Cards of one kind can stand in for each other. ``masks`` has the cards of each kind."""
+
+    def __init__(self, f: Frame, kinds: Mapping[int, Hashable]) -> None:
+        cards = range(f.layout.card_count)
+        numbers = {kind: n for n, kind in enumerate(dict.fromkeys(kinds[card] for card in sorted(kinds)))}
+        self.count = len(numbers)
+        self.masks = f.table((bit_set(x for x in kinds if kinds[x] == kind) for kind in numbers), f.layout.mask_bits)
+        self._f, self._numbers = f, f.table((numbers[kinds[card]] if card in kinds else 0 for card in cards), 8)
+
+    def of(self, card: Value) -> Value:
+        return self._numbers[card] if self.count > 1 else self._f.const(0)
 
 
-def _replace_hidden(f: Frame, seat: Value, successor: Callable[[Value], Value]) -> None:
-    """Put ``successor(back)`` in place of each hidden card."""
-    bank, masks, (backs, back_of) = f.layout.real, f.field(f.layout.masks), _backs(f)
-    with _each_hidden_pile(f, seat) as pile:
-        old, new, ordered = f.local(masks[pile]), f.local(f.mask()), pile < bank.ordered
-        former = f.local()
-        with f.loop(old.get().count()) as index:
-            if len(backs) > 1:
-                former.set(old.get().lowest())
-                old.set(old.get() & (old.get() - 1))
-                with f.when(ordered):
-                    former.set(pile_cards(f, bank, pile)[index])
-            card = successor(back_of(former.get()))
-            new.set(new.get() | f.bit(card))
-            f.field(f.layout.home)[card] = pile
+def _deal_pile(f: Frame, pile: Value, kinds: _Kinds, successor: Callable[[Value], Value]) -> None:
+    """Put ``successor(kind)`` in place of each card of a pile."""
+    bank, masks = f.layout.real, f.field(f.layout.masks)
+    old, new, ordered = f.local(masks[pile]), f.local(f.mask()), pile < bank.ordered
+    former = f.local()
+    with f.loop(old.get().count()) as index:
+        if kinds.count > 1:
+            former.set(old.get().lowest())
+            old.set(old.get() & (old.get() - 1))
             with f.when(ordered):
-                pile_cards(f, bank, pile)[index] = card
-        masks[pile] = new.get()
+                former.set(pile_cards(f, bank, pile)[index])
+        card = successor(kinds.of(former.get()))
+        new.set(new.get() | f.bit(card))
+        f.field(f.layout.home)[card] = pile
+        with f.when(ordered):
+            pile_cards(f, bank, pile)[index] = card
+    masks[pile] = new.get()
+
+
+def _cards_in(f: Frame, seat: Value, piles: Container[Pile], *, seen: bool = False) -> Value:
+    cards = f.local(f.mask())
+    with _each_pile(f, seat, piles, seen=seen) as pile:
+        cards.set(cards.get() | f.field(f.layout.masks)[pile])
+    return cards.get()
+
+
+def _placed_cards(f: Frame, seat: Value, pools: Pools) -> Value | None:
+    """The remembered cards whose pile the seat can work out. None if the game never has any.
+
+    A seat cannot tell copies of a card apart. So it places only one, and none if a copy has come out into its sight.
+    """
+    program, memory = f.program, f.layout.memory
+    knowers = {
+        pile: seats
+        for pile, trail in pools.trails.items()
+        if (seats := bit_set(x for x in range(program.players) if can_place(program, x, trail)))
+    }
+    if not knowers:
+        return None
+    copies = (bit_set(n for n, other in enumerate(program.cards) if other == card) for card in program.cards)
+    in_sight = _cards_in(f, seat, frozenset().union(*(pools.trails[pile] for pile in knowers)), seen=True)
+    placed = f.local(f.mask())
+    with (
+        f.loop(len(memory.piles)) as pile,
+        f.when(f.table(knowers.get(x, 0) for x in memory.piles)[pile].has(seat)),
+        each_card(f, Live(memory, pile, True)) as card,
+        f.when((f.table(copies, f.layout.mask_bits)[card] & (in_sight | placed.get())).eq(0)),
+    ):
+        placed.set(placed.get() | f.bit(card))
+    return placed.get()
 
 
 def write_redeal(f: Frame, seat: Value, key: Value) -> None:
-    """The pool is in card-number order, so the result does not depend on where the cards really were."""
-    hidden, (backs, _) = f.local(f.mask()), _backs(f)
-    with _each_hidden_pile(f, seat) as pile:
-        hidden.set(hidden.get() | f.field(f.layout.masks)[pile])
+    """Each card is replaced by one of its class with the same back, and a placed card stays in its pile.
+
+    The pool is in card-number order, so the result does not depend on where the cards really were.
+    """
+    pools = find_pools(f.layout)
+    kinds = _Kinds(f, {card: (f.program.cards[card].back, number) for card, number in pools.cards.items()})
+    hidden, placed = _cards_in(f, seat, pools.piles), _placed_cards(f, seat, pools)
     pool, size, dealt = f.scratch(8, f.layout.card_count), f.local(), f.local()
-    starts, ends = f.scratch(32, len(backs)), f.scratch(32, len(backs))
-    by_back = [bit_set(n for n, card in enumerate(f.program.cards) if card.back == back) for back in backs]
-    with f.loop(len(backs)) as back:
-        starts[back] = size.get()
-        with f.each_bit(hidden.get() & f.table(by_back, f.layout.mask_bits)[back]) as card:
+    starts, ends = f.scratch(32, kinds.count + 1), f.scratch(32, kinds.count + 1)
+    with f.loop(kinds.count) as kind:
+        starts[kind] = size.get()
+        with f.each_bit((hidden if placed is None else hidden & ~placed) & kinds.masks[kind]) as card:
             pool[size.add(1)] = card
-        ends[back] = size.get()
+        ends[kind] = size.get()
     stream = f.derive(key, 0)
 
-    def draw(back: Value) -> Value:
-        start = starts[back]
-        chosen = start + f.below(f.derive(stream, dealt.add(1)), ends[back] - start)
+    def below(count: Value) -> Value:
+        return f.below(f.derive(stream, dealt.add(1)), count)
+
+    def draw(kind: Value) -> Value:
+        start = starts[kind]
+        chosen = start + below(ends[kind] - start)
         card = pool[chosen]
-        pool[chosen], starts[back] = pool[start], start + 1
+        pool[chosen], starts[kind] = pool[start], start + 1
         return card
 
-    _replace_hidden(f, seat, draw)
+    with _each_pile(f, seat, pools.piles) as pile:
+        cards = f.field(f.layout.masks)[pile]
+        _deal_pile(f, pile, kinds, draw if placed is None else _mixing(f, cards, placed, kinds, below, draw))
     _rekey(f, key)
+
+
+def _mixing(f: Frame, cards: Value, placed: Value, kinds: _Kinds, below: _Draw, draw: _Draw) -> _Draw:
+    """Draws those of a pile's cards that are placed among its new ones, at any position alike."""
+    waiting, vacancies = f.local(cards & placed), f.local(cards)  # Only the number of vacancies counts.
+
+    def successor(kind: Value) -> Value:
+        own, vacant = waiting.get() & kinds.masks[kind], vacancies.get() & kinds.masks[kind]
+        vacancies.set(vacancies.get() ^ f.bit(vacant.lowest()))
+        lot, card = below(vacant.count()), f.local()
+        with f.when(lot < own.count()):
+            card.set(f.nth_bit(own, lot))
+            waiting.set(waiting.get() ^ f.bit(card.get()))
+        with f.when(lot >= own.count()):
+            card.set(draw(kind))
+        return card.get()
+
+    return successor
 
 
 def write_refill(f: Frame, seat: Value, key: Value) -> None:
     """The given cards must be the hidden ones. Each position takes the next of them that has its back."""
-    given, taken, (_, back_of) = Array(f, f.work, 8), f.local(), _backs(f)
+    given, taken = Array(f, f.work, 8), f.local()
+    backs = _Kinds(f, {number: card.back for number, card in enumerate(f.program.cards)})
 
     def following(back: Value) -> Value:
         first = taken.add(1)
         match = f.local(first)
-        with f.repeat_while(lambda: back_of(given[match.get()]).ne(back)):
+        with f.repeat_while(lambda: backs.of(given[match.get()]).ne(back)):
             match.add(1)
         card = given[match.get()]
         given[match.get()], given[first] = given[first], card
         return card
 
-    _replace_hidden(f, seat, following)
+    with _each_pile(f, seat, frozenset(f.layout.real.piles)) as pile:
+        _deal_pile(f, pile, backs, following)
     _rekey(f, key)

@@ -11,7 +11,7 @@ Every exported function is ``int64 f(state*, buffer*, int64, int64, int64)``:
 ``option_keys(keys, work)``
     A 64-bit key for each listed option: what it is, in terms that the mover can see. It means the same in a redeal.
 ``redeal(state, work, seat, key)``
-    Deal the cards that the seat cannot see afresh, keeping their backs, and rekey all later chance.
+    Deal the cards that the seat cannot see afresh, within their backs and their pools, and rekey all later chance.
 ``refill(state, cards, seat, key)``
     The same with the given cards (bytes), for the hidden piles in order, each from the bottom.
 """

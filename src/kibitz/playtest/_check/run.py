@@ -31,6 +31,7 @@ class Check(Result):
     """What `check` found in the rule file called ``name``: errors first, then warnings, each in the order of the text.
 
     ``games`` random games were played from ``seed``. ``players`` and ``cards`` are None if the rules are ill-typed.
+    ``cards`` includes those that the rules create in one random game.
     """
 
     name: str
@@ -103,7 +104,7 @@ def check(
         tried = first_findings(trial.trial_findings(playable, coverage, seed))
         findings += [finding for finding in tried if not _explained(finding, findings)]
     warnings = [finding.diagnostic(program) for finding in sorted(findings, key=lambda finding: finding.node.span)]
-    cards = sum(len(cards) for _, cards in program.deal)
+    cards = trial.card_count(program, seed)
     return Check(source.name, (*errors, *warnings), playable.parameters, program.players, cards, played, seed)
 
 

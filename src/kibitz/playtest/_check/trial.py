@@ -5,23 +5,26 @@ from __future__ import annotations
 import shlex
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from kibitz.engine import Game
 from kibitz.engine.coverage import Coverage, random_coverage
 from kibitz.engine.internal import compiled
 from kibitz.rules import limits
-from kibitz.rules.interpreter import Chance, Evaluator, Position
+from kibitz.rules.analysis import switched_off
+from kibitz.rules.interpreter import Interpreter
 from kibitz.rules.ir import Program, RuleFailure
-from kibitz.rules.ir import expressions as e
 from kibitz.rules.ir import statements as s
-from kibitz.rules.ir.expressions import Expr, Node
+from kibitz.rules.ir.expressions import Node
 from kibitz.rules.lint import Finding, is_parameter
+from kibitz.rules.randomness import game_key, random_option
 from kibitz.rules.syntax import Diagnostic
 
 _DECISIONS_A_GAME = 250  # On average. A game that takes more gets fewer runs.
 _PILOTS = (4, 128)
 _MOST_SECONDS = 20.0
 _FEWEST_FOR_COVERAGE = 100
+_DECISIONS_TO_COUNT_CARDS = 200
 
 
 def play(game: Game, games: int, seed: int) -> Coverage:
@@ -37,6 +40,21 @@ def play(game: Game, games: int, seed: int) -> Coverage:
             if not coverage.unfinished and (spent := time.thread_time() - started) * games > _MOST_SECONDS * pilot:
                 games = max(pilot, int(_MOST_SECONDS * pilot / spent))
     return random_coverage(game, games, seed, budget)
+
+
+def card_count(program: Program, seed: int) -> int:
+    """The cards of the setup, and those that the rules create in one random game."""
+    interpreter, key = Interpreter(program), game_key(seed, 0)
+    position = interpreter.setup(key)
+    if program.reserves:
+        with suppress(RuleFailure):  # The random run reports failures.
+            position = interpreter.start(key)
+            while position.scores is None and position.decisions < _DECISIONS_TO_COUNT_CARDS:
+                if len(position.home) == len(program.cards):
+                    break
+                options = interpreter.options(position)
+                interpreter.apply(position, options[random_option(key, position.decisions, len(options))])
+    return len(position.home)
 
 
 def failure_diagnostic(program: Program, failure: RuleFailure) -> Diagnostic:
@@ -107,25 +125,4 @@ def _all_switched_off(program: Program, node: Node) -> bool:
 
 
 def _switched_off(program: Program, node: Node) -> bool:
-    match node:
-        case s.Guard(condition=condition):
-            return _setting(program, condition) is False
-        case s.Stage(end=end):
-            return _setting(program, end) is True
-        case s.Repeat(count=e.Const(value=int(times)) as count):
-            return times <= 0 and is_parameter(program, count)
-    return False
-
-
-def _setting(program: Program, condition: Expr) -> bool | None:
-    """The truth of a condition, if the parameters alone decide it."""
-    match condition:
-        case e.Compare(left=e.Const(), right=e.Const()) if is_parameter(program, condition):
-            return bool(Evaluator(program, Position(0, 0), Chance()).value(condition))
-        case e.Logic(operator=operator, operands=operands):
-            truths = {_setting(program, operand) for operand in operands}
-            if operator == "not":
-                return None if None in truths else False in truths
-            decisive = operator == "or"
-            return decisive if decisive in truths else None if None in truths else not decisive
-    return None
+    return switched_off(node, lambda constant: is_parameter(program, constant))

@@ -1,7 +1,11 @@
 """Facts that can be read off a typed program without running it."""
 
+from kibitz.rules.analysis._constants import reachable, switched_off
 from kibitz.rules.analysis._faces import Faces
+from kibitz.rules.analysis._flow import Flow, card_flow
+from kibitz.rules.analysis._opening import Part, divide
 from kibitz.rules.analysis._order import order_matters
+from kibitz.rules.analysis._places import Places
 from kibitz.rules.analysis._plans import Plan, plan, subject, surely_acts
 from kibitz.rules.analysis._sources import (
     STORES,
@@ -26,7 +30,12 @@ from kibitz.rules.ir.nodes import draws
 __all__ = [
     "STORES",
     "Faces",
+    "Flow",
+    "Part",
+    "Places",
     "Plan",
+    "card_flow",
+    "divide",
     "draws",
     "faces_read",
     "holder_of",
@@ -40,11 +49,13 @@ __all__ = [
     "order_matters",
     "origins",
     "plan",
+    "reachable",
     "resolved",
     "returned_key",
     "sources",
     "steps_of",
     "subject",
     "surely_acts",
+    "switched_off",
     "ultimate_sources",
 ]

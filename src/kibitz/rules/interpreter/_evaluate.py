@@ -6,7 +6,6 @@ it is a location, which stays live. Players and teams are numbers from 0.
 
 from __future__ import annotations
 
-import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, NoReturn
@@ -18,20 +17,11 @@ from kibitz.rules.interpreter._hooks import Chance
 from kibitz.rules.interpreter._position import Position
 from kibitz.rules.ir import expressions as e
 from kibitz.rules.ir import statements as s
-from kibitz.rules.ir._arithmetic import calculate, wrap
+from kibitz.rules.ir._arithmetic import COMPARISONS, calculate, wrap
 from kibitz.rules.ir._faults import Fault, RuleFailure
 from kibitz.rules.ir._program import PLAYER, Cell, Lineup, Pile, Program
 from kibitz.rules.ir.expressions import Expr, Node, Type
 from kibitz.rules.randomness import derive
-
-_COMPARISONS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-}
 
 
 class Evaluator:
@@ -159,7 +149,7 @@ class Evaluator:
         left, right = self.value(node.left), self.value(node.right)
         if left is None or right is None:
             return node.operator == "!="
-        return bool(_COMPARISONS[node.operator](left, right))
+        return bool(COMPARISONS[node.operator](left, right))
 
     def _each(self, node: e.Comprehension, items: Iterable[Any]) -> list[Any]:
         results = []

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any
 
 from kibitz.rules.ir._faults import Fault
 from kibitz.rules.limits import INT_MAX, INT_MIN
 
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": eq,
+    "!=": ne,
+    "<": lt,
+    ">": gt,
+    "<=": le,
+    ">=": ge,
+}
 FIBONACCI = [0, 1]
 while FIBONACCI[-1] + FIBONACCI[-2] <= INT_MAX:
     FIBONACCI.append(FIBONACCI[-1] + FIBONACCI[-2])

@@ -51,15 +51,15 @@ def _find_suspects(names: Names, node: Node, conditions: frozenset[Label], suspe
     else:
         inner = [child for child in node.children if isinstance(child, s.Statement | s.Stage | s.Choice)]
     if isinstance(node, s.Store) and node.slot.type is Type.INT:
-        if hidden := conditions | _faces_read(names, node.value):
+        if hidden := conditions | hidden_faces(names, node.value):
             suspects[node] = hidden
     elif isinstance(node, s.Guard | s.ForEach | s.Repeat) and (condition := subject(node)):
-        conditions |= _faces_read(names, condition)
+        conditions |= hidden_faces(names, condition)
     for child in inner:
         _find_suspects(names, child, conditions, suspects)
 
 
-def _faces_read(names: Names, expr: Expr) -> frozenset[Label]:
+def hidden_faces(names: Names, expr: Expr) -> frozenset[Label]:
     """The hidden locations whose cards' faces an expression looks at, itself or through its variables."""
     found: set[Label] = set()
     pending, seen = [expr], set()

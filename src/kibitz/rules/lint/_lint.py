@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from kibitz.rules.ir import Program
 from kibitz.rules.lint._attributes import attribute_findings
+from kibitz.rules.lint._exposure import exposure_findings
 from kibitz.rules.lint._findings import Finding, first_findings
 from kibitz.rules.lint._leaks import leak_findings
 from kibitz.rules.lint._names import Names, TooTangled
@@ -20,6 +21,7 @@ def lint(program: Program, seed: int) -> Iterator[Finding]:
         names = Names(program)
         yield from first_findings(storage_findings(program, names))
         yield from first_findings(attribute_findings(program, names))
+        yield from first_findings(exposure_findings(program, names))
         yield from first_findings(leak_findings(program, names, seed))
     except TooTangled:
         yield Finding("unchecked", program.scoring, "these rules compute too many names for all of them to be checked")

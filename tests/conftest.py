@@ -42,6 +42,18 @@ def kibitz(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture
+def quick_compiler(monkeypatch):
+    """For throwaway games: they are not optimised, and stay out of the user's cache."""
+    from kibitz.engine.runtime import native
+
+    compile_object = native.compile_object
+    monkeypatch.setattr(native, "cached", lambda name, make: make())
+    monkeypatch.setattr(
+        native, "compile_object", lambda layout, how: compile_object(layout, how._replace(optimised=False))
+    )
+
+
 @pytest.fixture(scope="module")
 def browser():
     names = (os.environ.get("KIBITZ_BROWSER"), "chromium", "chromium-browser", "google-chrome")

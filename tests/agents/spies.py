@@ -28,15 +28,15 @@ def watch(game, look, games, infer=True):
 
 def truth_is_possible(table, seat):
     """Whether the true cards of every hidden pile fit the sets that this seat has for it."""
-    position, layout, known = table.state()._position(), compiled(table.game).layout, table.known
+    position, layout, known = table.state()._position(), compiled(table.game).layout, table.searchers.known
     for number, pile in enumerate(layout.real.piles):
         cards = [] if pile.seen_by(seat, layout.program.lineups[position.lineup]) else position.piles.get(pile, [])
-        if known.sizes[seat, number] != len(cards):
+        if known.slots.sizes[seat, number] != len(cards):
             return False
-        loose = known.loose[seat, number] if number < layout.real.ordered else len(cards)
+        loose = known.slots.loose[seat, number] if number < layout.real.ordered else len(cards)
         fits = [
             [sets[card >> 6] >> (card & 63) & 1 and (i == j or max(i, j) < loose) for j, card in enumerate(cards)]
-            for i, sets in enumerate(known.sets[seat, number, : len(cards)].tolist())
+            for i, sets in enumerate(known.slots.sets[seat, number, : len(cards)].tolist())
         ]
         if cards and (maximum_bipartite_matching(csr_array(np.array(fits, int))) < 0).any():
             return False

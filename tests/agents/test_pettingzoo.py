@@ -134,3 +134,17 @@ def test_mistakes_are_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(ImportError, match=r"rl extra"):
         importlib.import_module("kibitz.agents.rl")
+
+
+def test_a_history_tells_kuhn_pokers_twelve_information_sets_apart_and_hides_the_other_card():
+    api_test(CardEnv("kuhn", history=True), num_cycles=20)
+    env, rng, seen = CardEnv("kuhn", history=20), np.random.default_rng(0), set()
+    for seed in range(200):
+        env.reset(seed)
+        while not env.terminations[env.agent_selection]:
+            observation = env.observe(env.agent_selection)
+            assert (observation["history"][:, 4] > 0).sum() == 1
+            seen.add(observation["history"].tobytes())
+            env.step(rng.choice(np.flatnonzero(observation["action_mask"])))
+    assert len(seen) == 12
+    assert "history" not in CardEnv("kuhn").observation_space("player_0").spaces

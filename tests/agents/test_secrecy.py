@@ -31,7 +31,7 @@ def test_states_that_differ_only_in_unseen_cards_give_the_same_samples_and_moves
         seen = []
         for other in (truth, truth.redeal(turn.seat, seed=derive_key(7, truth.decisions) >> 1)):
             words[:] = other._buffer.view(np.int32)
-            samples = [table._determinized(words, key).view() for key in range(4)]
+            samples = [table._determinized(key).view() for key in range(4)]
             seen.append((samples, table.advise(MonteCarlo(3)), table.advise(TreeSearch(40)), other.view()))
         words[:] = original
         np.testing.assert_equal(seen[0][:3], seen[1][:3])

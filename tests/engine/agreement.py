@@ -99,20 +99,21 @@ def _follow(native, key, history, *, fails):
 
 
 def _check_log(native, work, before, statement, after):
-    """The logged moves lead from one position to the next, and the chosen statement's claims are true."""
-    layout, count = native.layout, work.view(np.int32)[abi.EVENT_COUNT]
-    if count > abi.EVENT_CAPACITY:
+    """The logged piles lead from one position to the next, and the chosen statement's claims are true."""
+    layout, words = native.layout, work.view(np.int32)
+    if words[abi.TRACE_LENGTH] > abi.TRACE_WORDS:
         return
-    head, width = 4 * abi.EVENT_WORDS, layout.mask_bits // 8
-    homes, piles, claims = dict(before.home), layout.real.piles, []
-    for event in work[abi.WORK_HEADER_BYTES :][: count * (head + 2 * width)].reshape(count, head + 2 * width):
-        kind, card, source, _, target, _ = event[:head].view(np.int32).tolist()
-        if kind == abi.MOVED:
-            assert homes.get(card) == (piles[source] if source >= 0 else None)
-            homes[card] = piles[target]
-        elif kind == abi.CLAIMED:
-            claims.append((piles[source], int.from_bytes(event[head : head + width].tobytes(), sys.byteorder)))
-    assert homes == after.home
+    log, width = words[abi.TRACE_AT :][: words[abi.TRACE_LENGTH]], layout.mask_bits // 32
+    contents, piles, claims = dict(before.piles), (*layout.real.piles, *layout.memory.piles), []
+    while len(log):
+        kind, (record, log) = log[0], np.split(log[abi.RECORD_HEADER :], [log[1]])
+        if kind == abi.CLAIMED:
+            absent = int.from_bytes(record[abi.CLAIM_MASKS :][:width].tobytes(), sys.byteorder)
+            claims.append((piles[record[abi.CLAIM_HAND]], absent))
+        while kind == abi.CARDS_CHANGED and len(record):
+            pile, (cards, record) = piles[record[0]], np.split(record[2:], [record[1]])
+            contents[pile] = cards.tolist()
+    assert {pile: cards for pile, cards in contents.items() if cards} == after.piles
     for hand, absent in claims[statement :: len(layout.program.choices[before.choice].alternatives)]:
         assert not any(absent >> card & 1 for card in before.piles.get(hand, ()))
 

@@ -63,9 +63,9 @@ def test_exploitability_is_that_of_kuhns_analysis():
 
 
 def test_a_searcher_is_as_exploitable_as_its_policy():
-    # With many rollouts against random replies, it bets and calls with any card, but tosses a coin over calling with
-    # the jack, which loses either way. The king wins either way, so after a check it takes the nearer win and checks.
-    bets = dict(zip(SITUATIONS, [(1, 1, 1), (0.5, 1, 1), (1, 1, 0), (0.5, 1, 1)], strict=True))
+    # With many rollouts against random replies, it bets and calls with any card, but tosses a coin where it wins or
+    # loses either way: calling with the jack, and betting the king after a check.
+    bets = dict(zip(SITUATIONS, [(1, 1, 1), (0.5, 1, 1), (1, 1, 0.5), (0.5, 1, 1)], strict=True))
     result = match("kuhn", ["mc+infer:200", Kuhn("same", bets)], 2, samples=60, ladder=False, seed=1)
     ours, theirs = (agent.exploitability for agent in result.agents)
     assert ours.low < theirs.high and theirs.low < ours.high and ours.high - ours.low < 0.1

@@ -14,7 +14,8 @@ from typing import Protocol, SupportsIndex, runtime_checkable
 import numpy as np
 
 from kibitz._core.errors import KibitzError, did_you_mean, require_range
-from kibitz.engine import Game, Option, State, View
+from kibitz.engine import Event, Game, Option, State, View
+from kibitz.engine.observation import History
 
 MAX_BUDGET = 1_000_000
 
@@ -62,9 +63,14 @@ class Turn:
     """What an `Agent` is given when it must move: all that its seat may know, and nothing else."""
 
     def __init__(
-        self, imagine: Callable[[int], State], labels: Callable[[], tuple[Option, ...]], option_count: int, key: int
+        self,
+        determinize: Callable[[int], State],
+        labels: Callable[[], tuple[Option, ...]],
+        option_count: int,
+        key: int,
+        history: Callable[[], History],
     ) -> None:
-        self._imagine, self._labels = imagine, labels
+        self._determinize, self._labels, self._history = determinize, labels, history
         self.option_count = option_count
         """``len(options)``, without the work of labelling them."""
         self.rng = np.random.default_rng(key)
@@ -87,9 +93,19 @@ class Turn:
     def options(self) -> tuple[Option, ...]:
         return self._labels()
 
+    @property
+    def history(self) -> tuple[Event, ...]:
+        """The events that this seat has seen, oldest first."""
+        return self._history().events(self._lookalike.decisions)
+
+    @property
+    def information_set(self) -> str:
+        """Equal for two turns exactly when this seat cannot tell their histories apart."""
+        return self._history().steps[self._lookalike.decisions].information_set
+
     def sample(self) -> State:
         """A game that this seat cannot tell from the true one, for the agent to play on as it likes."""
-        return self._imagine(int(self.rng.integers(2**63)))
+        return self._determinize(int(self.rng.integers(2**63)))
 
 
 @runtime_checkable

@@ -14,6 +14,7 @@ from kibitz._core.files import StrPath
 from kibitz._core.settings import MAX_SEED, resolve_seed
 from kibitz._core.text import listed
 from kibitz.agents._rl.actions import Actions
+from kibitz.agents._rl.history import HistoryRows, Row
 from kibitz.agents._rl.observations import Observations
 from kibitz.engine import Game, Option, State
 from kibitz.engine.internal import as_game, compiled
@@ -33,12 +34,14 @@ __all__ = ["CardEnv"]
 
 _REWARDS = {"score": Objective.SCORE, "rank": Objective.STUDY_RANK, "win": Objective.WIN}
 _DEALS_TRIED = 1000
+_USUAL_HISTORY, _LONGEST_HISTORY = 512, 100_000
 
 
 class CardEnv(AECEnv):  # type: ignore[misc]
     """A game as an agent-environment cycle. Seat 0 is ``player_0``.
 
     An observation has an ``action_mask`` and an ``observation``: what the seat sees now, with no memory.
+    With ``history``, it also has that many of the seat's latest events, a row each; True gives 512.
     ``action_names`` and ``feature_names`` say what each entry is. The only reward comes at the end, and partners
     share it: the payoff under the ``objective``, which by default is the rule file's, or else the score (negated if the
     lowest wins). ``reward`` may name it instead, and there ``rank`` is the study's, in which tied sides all get the
@@ -60,6 +63,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         max_decisions: int = limits.DECISIONS,
         spare_actions: int | None = None,
         render_mode: Literal["ansi", "human"] | None = None,
+        history: int = 0,
     ) -> None:
         super().__init__()
         self.game = as_game(game)
@@ -68,6 +72,8 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             raise KibitzError(f"the render mode is ansi or human, not {render_mode!r}")
         require_range("max_decisions", max_decisions, 1, limits.INT_MAX)
         require_range("spare_actions", spare_actions or 0, 0, limits.OPTIONS)
+        history = _USUAL_HISTORY if history is True else history
+        require_range("history", history, 0, _LONGEST_HISTORY)
         self.render_mode, self._limit = render_mode, max_decisions
         self._actions, self._observations = Actions(self.game, spare_actions), Observations(self.game)
         self.action_names, self.feature_names = self._actions.names, self._observations.names
@@ -80,6 +86,9 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             agent: spaces.Dict(observation=spaces.Box(low, high), action_mask=spaces.Box(0, 1, (size,), np.int8))
             for agent in self.possible_agents
         }
+        self._history = HistoryRows(compiled(self.game), history) if history else None
+        for space in self.observation_spaces.values() if history else ():
+            space["history"] = spaces.Box(limits.INT_MIN, limits.INT_MAX, (history, len(Row._fields)), np.int32)
         self._state, self._work = compiled(self.game).native.new_state(), compiled(self.game).native.new_work()
         self._seed, self._number = resolve_seed(None), -1
         self._legal: dict[int, int] = {}
@@ -106,6 +115,8 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
             self._skip_agent_selection = None
             compiled(self.game).native.call(abi.RESET, self._state, self._work, game_key(self._seed, self._number))
+            if self._history:
+                self._history.start(game_key(self._seed, self._number))
             self._run(abi.START)
             if self._legal:
                 return
@@ -123,7 +134,10 @@ class CardEnv(AECEnv):  # type: ignore[misc]
                 f"{agent} chose {action!r}, which is not a legal action (seed {self._seed}, game {self._number})",
                 hint="choose one that is 1 in the observation's action_mask",
             )
-        self._run(self._legal[operator.index(action)])
+        index = self._legal[operator.index(action)]
+        self._run(index)
+        if self._history:
+            self._history.chose(index, operator.index(action))
         if self.render_mode == "human":
             self.render()
 
@@ -132,10 +146,9 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         mask = np.zeros(len(self.action_names), np.int8)
         if agent == self.agent_selection:
             mask[list(self._legal)] = 1
-        return {
-            "observation": self._observations.of(self._state, self.possible_agents.index(agent)),
-            "action_mask": mask,
-        }
+        seat = self.possible_agents.index(agent)
+        past = {"history": self._history.of(seat)} if self._history else {}
+        return {"observation": self._observations.of(self._state, seat), "action_mask": mask, **past}
 
     def options(self) -> dict[int, Option]:
         """What each legal action does now, in words. This is far slower than a step."""

@@ -18,7 +18,7 @@ from kibitz.engine.observation._view import View, view_of
 from kibitz.engine.runtime import abi
 from kibitz.engine.runtime._positions import Buffer, to_position
 from kibitz.rules import limits
-from kibitz.rules.interpreter import Position, option_labels
+from kibitz.rules.interpreter import Position, labels_and_picks
 from kibitz.rules.ir import ParameterValue, Program, failed_during
 from kibitz.rules.library import Parameters, load, parse
 from kibitz.rules.randomness import LUCK_STREAM, derive, game_key
@@ -104,10 +104,14 @@ def as_game(game: Game | StrPath) -> Game:
 
 @dataclass(frozen=True, slots=True)
 class Option:
-    """One thing that the mover may do. The label says nothing that the mover cannot see."""
+    """One thing that the mover may do. The label says nothing that the mover cannot see.
+
+    ``picks`` has the item taken at each ``any`` on the way, by name: ``("Q♠",)``, ``("seat 2", "7")``.
+    """
 
     index: int
     label: str
+    picks: tuple[str, ...] = ()
 
     def __index__(self) -> int:
         return self.index
@@ -151,8 +155,8 @@ class State:
     def options(self) -> tuple[Option, ...]:
         """What the mover may do."""
         interpreter, position = self.game._compiled.interpreter, self._position()
-        labels = option_labels(interpreter, position, interpreter.options(position))
-        return tuple(Option(index, label) for index, label in enumerate(labels))
+        labels = labels_and_picks(interpreter, position, interpreter.options(position))
+        return tuple(Option(index, *label) for index, label in enumerate(labels))
 
     def apply(self, option: SupportsIndex) -> None:
         """Take an option, or the option with an index, and play on to the next decision."""

@@ -1,215 +1,271 @@
-"""What each seat can know about the cards that it does not see, kept up from the traced module's events.
+"""What each seat can know about the cards that it does not see.
 
-For every hidden card, a seat has the set of cards that it may be. The sets of a pile are in the pile's order, except
-that the lowest ``loose`` of them could be in any order. Whatever is not certain widens a set, so the true deal always
-stays possible; and no set depends on anything that the seat has not seen. Backs are public, so a set never mixes them.
+It is worked out from that seat's events, the guards' public claims, and the rules, so it can hold no secret.
 """
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from kibitz._core.errors import KibitzError
-from kibitz.engine.runtime import Layout, bit_set
-from kibitz.engine.runtime.abi import CLAIMED, EVENT_WORDS, LINEUP, MOVED, REGROUPED, SCRAMBLED, UNSEEN
-from kibitz.engine.runtime.calls import Ints, Words, bit_count, inner_kernel, long_word
+from kibitz.agents._belief.slots import Slots, blur, put, rule_out, swapped_away, take
+from kibitz.agents._belief.unseen import ANYWHERE, Unseen, created_cards, unseen_effects
+from kibitz.engine.observation import looks_of
+from kibitz.engine.observation.tracing import (
+    KIND,
+    MOVED,
+    REMEMBERED,
+    SHUFFLED,
+    SOURCE,
+    TARGET,
+    TEAMS,
+    VALUE,
+    Projection,
+    new_projection,
+    project,
+    restart,
+)
+from kibitz.engine.runtime import Layout, bit_set, find_pools
+from kibitz.engine.runtime.abi import (
+    CLAIM_HAND,
+    CLAIM_MASKS,
+    CLAIM_SHOWS,
+    CLAIMED,
+    DEAL,
+    LINEUP,
+    RECORD_HEADER,
+    TRACE_AT,
+    TRACE_LENGTH,
+)
+from kibitz.engine.runtime.calls import Ints, Words, bit_count, hot_kernel, inner_kernel, lean_kernel, long_word
+from kibitz.engine.runtime.closures import bind
+from kibitz.rules.interpreter import opening
 
 _MAX_BYTES = 500_000_000
 
 
-class Knowledge(NamedTuple):
-    """Sets of cards are rows of 64-bit words. Seats that do not infer have no row: ``rows`` is -1 for them."""
+class Cards(NamedTuple):
+    """Sets of cards, by card or by pile."""
 
+    copies: Ints
+    same_back: Ints
+    created: Ints  # By pile: those that the rules may create in it.
+    pooled: Ints  # By pile: those that can ever be hidden in it; none if it stays as the opening left it.
+
+
+class Knowledge(NamedTuple):
+    """Seats that do not infer have no row: ``rows`` is -1 for them."""
+
+    state: Words  # The true game, and the work buffer of the traced module that plays it.
+    work: Words
     rows: Ints
-    sets: Ints  # [row, pile, position, word]
-    sizes: Ints  # [row, pile]
-    loose: Ints  # [row, pile]
-    viewers: Ints  # [lineup, pile]: the bit set of the seats that see it
-    same_back: Ints  # [card, word]
-    setup: Words  # The setup's deal, as events.
-    spare: Ints  # [3, word]
+    current: Ints  # One flag. After a step too long for the log, nothing is inferred for the rest of the game.
+    slots: Slots
+    in_sight: Ints  # [row, card]: how many copies of each first copy the seat sees
+    sight: Projection
+    unseen: Unseen
+    cards: Cards
+    spare: Ints  # [2, word]
     ordered_piles: int
     masks_at: int  # Where a state has its piles' masks, in 32-bit words.
+    opening_actions: int  # They are the same in every game, so everyone knows where they leave each card.
+    opening_lineup: int
 
 
-def new_knowledge(layout: Layout, inferring: list[bool]) -> Knowledge:
-    program, piles, words = layout.program, layout.real.piles, layout.mask_bits // 64
-    shape = (sum(inferring), len(piles), layout.card_count, words)
+def new_knowledge(layout: Layout, inferring: list[bool], state: Words, work: Words) -> Knowledge:
+    program, piles, words = layout.program, len(layout.real.piles), layout.mask_bits // 64
+    seats, shape = np.flatnonzero(inferring).tolist(), (sum(inferring), piles, layout.card_count, words)
     if 8 * np.prod(shape) > _MAX_BYTES:
         raise KibitzError(f"{program.title} has too many locations to infer in: over the limit of {_MAX_BYTES:,} bytes")
-    backs = {
-        back: bit_set(n for n, card in enumerate(program.cards) if card.back == back)
-        for back in {card.back for card in program.cards}
-    }
-    same_back = [[backs[card.back] >> 64 * word & 2**64 - 1 for word in range(words)] for card in program.cards]
-    setup = [
-        (MOVED, card, -1, UNSEEN, piles.index(pile), position, *[0] * (4 * words))
-        for pile, cards in program.deal
-        for position, card in enumerate(cards)
-    ]
+
+    def ints(*shape: int) -> Ints:
+        return np.zeros(shape, np.int64)
+
+    position, actions = opening(program)
     return Knowledge(
-        np.where(inferring, np.cumsum(inferring) - 1, -1).astype(np.int64),
-        np.zeros(shape, np.int64),
-        np.zeros(shape[:2], np.int64),
-        np.zeros(shape[:2], np.int64),
-        np.array(layout.viewers, np.int64).reshape(-1, len(piles)),
-        np.array(same_back, np.uint64).view(np.int64),
-        np.array(setup, np.int32),
-        np.zeros((3, words), np.int64),
-        layout.real.ordered,
-        layout.masks.offset // 4,
+        state=state,
+        work=work,
+        rows=np.where(inferring, np.cumsum(inferring) - 1, -1).astype(np.int64),
+        current=ints(1),
+        slots=Slots(ints(*shape), ints(*shape[:2]), ints(*shape[:2]), ints(words), ints(words)),
+        in_sight=ints(len(seats), layout.card_count),
+        sight=new_projection(layout, seats, position, detailed=False),
+        unseen=unseen_effects(layout),
+        cards=_card_sets(layout),
+        spare=ints(2, words),
+        ordered_piles=layout.real.ordered,
+        masks_at=layout.masks.offset // 4,
+        opening_actions=actions,
+        opening_lineup=position.lineup,
     )
 
 
-@inner_kernel
-def contains(cards: Ints, card: int) -> bool:
-    return bool(cards[card >> 6] >> (card & 63) & 1)
+@functools.lru_cache(maxsize=16)
+def _card_sets(layout: Layout) -> Cards:
+    deck, words = looks_of(layout.program.cards), layout.mask_bits // 64
+
+    def as_words(masks: Iterable[int]) -> Ints:
+        return np.array([[mask >> 64 * word & 2**64 - 1 for word in range(words)] for mask in masks], np.uint64).view(
+            np.int64
+        )
+
+    def alike(looks: tuple[int, ...]) -> Ints:
+        masks = {look: bit_set(card for card, other in enumerate(looks) if other == look) for look in set(looks)}
+        return as_words(masks[look] for look in looks)
+
+    copies, created = alike(deck.faces), np.zeros((len(layout.real.piles), words), np.int64)
+    for piles, cards in created_cards(layout):
+        created[list(piles)] |= np.bitwise_or.reduce(copies[cards], axis=0)
+    pools, pooled = find_pools(layout), np.zeros_like(created)
+    classes = {number: [card for card in pools.cards if pools.cards[card] == number] for number in pools.piles.values()}
+    for index, pile in enumerate(layout.real.piles):
+        if pile in pools.piles:
+            pooled[index] = np.bitwise_or.reduce(copies[classes[pools.piles[pile]]], axis=0)
+    return Cards(copies, alike(deck.backs), created, pooled)
 
 
-@inner_kernel
-def pile_word(known: Knowledge, state: Words, pile: int, word: int) -> int:
+@hot_kernel
+def pile_word(known: Knowledge, pile: int, word: int) -> int:
     """One word of the mask of a pile's true cards."""
-    return long_word(state, known.masks_at + 2 * (pile * known.spare.shape[1] + word))
+    return long_word(known.state, known.masks_at + 2 * (pile * known.spare.shape[1] + word))
+
+
+@lean_kernel
+def bind_observe(known: Knowledge, memory: Ints) -> None:
+    bind(_observe, known, memory)
 
 
 @inner_kernel
-def begin(known: Knowledge, state: Words) -> None:
-    """The setup is written in the rules, so everyone knows where each card starts."""
-    for row in range(len(known.sizes)):
-        for pile in range(known.sizes.shape[1]):
-            known.sizes[row, pile] = known.loose[row, pile] = 0
-    observe(known, state, known.setup, len(known.setup))
-
-
-@inner_kernel
-def observe(known: Knowledge, state: Words, events: Words, count: int) -> None:
-    """Learn from the events that led to this state."""
-    complete = count <= len(events)
-    for index in range(count if complete else 0):
-        complete &= events[index, 0] != REGROUPED
-    viewers = known.viewers[state[LINEUP]]
-    for seat in range(len(known.rows)):
-        row = known.rows[seat]
-        if row >= 0 and not complete:
-            _forget(known, state, seat, viewers)
-        for index in range(count if row >= 0 and complete else 0):
-            kind, pile = events[index, 0], events[index, 2]
-            if kind == MOVED:
-                _moved(known, seat, viewers, events[index])
-            elif kind == SCRAMBLED:
-                known.loose[row, pile] = known.sizes[row, pile]
-            elif index == 0 or events[index - 1, 2] != pile:
-                _believe(known, row, viewers, events[:count], pile)
-
-
-@inner_kernel
-def _forget(known: Knowledge, state: Words, seat: int, viewers: Ints) -> None:
-    row = known.rows[seat]
-    for pile in range(len(viewers)):
-        size = 0
-        for card in range(0 if viewers[pile] >> seat & 1 else len(known.same_back)):
-            if pile_word(known, state, pile, card >> 6) >> (card & 63) & 1:
-                for word in range(known.spare.shape[1]):
-                    known.sets[row, pile, size, word] = known.same_back[card, word]
-                size += 1
-        known.sizes[row, pile] = known.loose[row, pile] = size
-
-
-@inner_kernel
-def _believe(known: Knowledge, row: int, viewers: Ints, events: Words, hand: int) -> None:
-    """Rule out of a hand what every statement that fits the cards it showed would rule out."""
-    shown, absent, everyone = known.spare[0], known.spare[1], (1 << len(known.rows)) - 1
-    words = len(shown)
-    for word in range(words):
-        shown[word], absent[word] = 0, -1
-    for index in range(len(events)):
-        event = events[index]
-        if event[0] == MOVED and event[2] == hand and viewers[event[4]] == everyone:
-            shown[event[1] >> 6] |= 1 << (event[1] & 63)
-    for index in range(len(events)):
-        event = events[index]
-        if event[0] == CLAIMED and event[2] == hand:
-            fits = event[1] == 0
-            for word in range(words):
-                fits |= shown[word] & long_word(event, EVENT_WORDS + 2 * (words + word)) != 0
-            for word in range(words if fits else 0):
-                absent[word] &= long_word(event, EVENT_WORDS + 2 * word)
-    for position in range(known.sizes[row, hand]):
-        for word in range(words):
-            known.sets[row, hand, position, word] &= ~absent[word]
-
-
-@inner_kernel
-def _moved(known: Knowledge, seat: int, viewers: Ints, event: Words) -> None:
-    row, card, source, target = known.rows[seat], event[1], event[2], event[4]
-    from_sight, into_sight = source < 0 or viewers[source] >> seat & 1, viewers[target] >> seat & 1
-    moving = known.spare[0]
-    for word in range(len(moving)):
-        if from_sight or into_sight:
-            moving[word] = 1 << (card & 63) if word == card >> 6 else 0
+def _observe(known: Knowledge, step: int, mover: int, _: int) -> int:
+    """Learn from the traced run that has just ended. ``step`` is the choice that ``mover`` made, or DEAL."""
+    sight, state, work = known.sight, known.state, known.work
+    if step == DEAL:
+        restart(sight, known.opening_lineup)
+        for row in range(len(sight.seats)):
+            _take_stock(known, row, known.opening_lineup, True)
+        known.current[0] = True
+    known.current[0] = known.current[0] and project(sight, work, known.opening_actions if step == DEAL else 0)
+    for row in range(len(sight.seats) if known.current[0] else 0):
+        events, usable = sight.events[row, : sight.counts[row]], True
+        for index in range(len(events)):
+            usable &= events[index, KIND] != TEAMS
+        if usable:
+            _believe_claims(known, row, work, state[LINEUP])
+            _learn(known, row, state[LINEUP], step, mover)
         else:
-            moving[word] = known.same_back[card, word]
-    if not from_sight:
-        _take(known, row, source, event[3], into_sight != 0)
-        for pile in range(len(viewers) if into_sight else 0):
-            for position in range(known.sizes[row, pile]):
-                known.sets[row, pile, position, card >> 6] &= ~moving[card >> 6]
-    if not into_sight:
-        _put(known, row, target, event[5])
+            _take_stock(known, row, state[LINEUP], False)
+    return 0
 
 
 @inner_kernel
-def _take(known: Knowledge, row: int, pile: int, position: int, seen: bool) -> None:
-    """Remove a card that is one of ``spare[0]``, and narrow that to what the pile could have given."""
-    sets, moving, union = known.sets[row, pile], known.spare[0], known.spare[1]
-    size, words = known.sizes[row, pile], len(moving)
-    if position == UNSEEN:
-        known.loose[row, pile] = size
-    if position < known.loose[row, pile]:
-        # Any of several cards may have left. One set goes, and the others widen to cover for it.
-        narrowest = 1 << 30
+def _take_stock(known: Knowledge, row: int, lineup: int, faces_known: bool) -> None:
+    """Start again from the piles as they are, knowing the hidden cards' faces or only their backs."""
+    sight, slots = known.sight, known.slots
+    sets = known.cards.copies if faces_known else known.cards.same_back
+    for card in range(known.in_sight.shape[1]):
+        known.in_sight[row, card] = 0
+    for pile in range(slots.sizes.shape[1]):
+        visible, size = sight.table.viewers[lineup, pile] >> sight.seats[row] & 1, sight.sizes[pile]
+        slots.sizes[row, pile] = 0 if visible else size
+        slots.loose[row, pile] = 0 if visible or (faces_known and pile < known.ordered_piles) else size
+        for position in range(size):
+            card = sight.cards[pile, position]
+            known.in_sight[row, sight.table.faces[card]] += visible
+            for word in range(0 if visible else sets.shape[1]):
+                slots.sets[row, pile, position, word] = sets[card, word]
+
+
+@hot_kernel
+def _learn(known: Knowledge, row: int, lineup: int, step: int, mover: int) -> None:
+    sight, slots = known.sight, known.slots
+    rules, whole = known.unseen.piles[step, mover], known.unseen.steps[step, mover]
+    for index in range(sight.counts[row]):
+        event = sight.events[row, index]
+        kind, source, target, look = event[KIND], event[SOURCE], event[TARGET], event[VALUE]
+        if kind == SHUFFLED and target < len(rules):
+            slots.loose[row, target] = slots.sizes[row, target]
+        noted = kind == REMEMBERED and whole["noted_pile"] >= 0
+        if noted:  # That is like taking the card, showing it and putting it back.
+            source = target = whole["noted_pile"]
+        elif kind != MOVED:
+            continue
+        from_sight, into_sight = _sees(known, row, lineup, source), _sees(known, row, lineup, target)
+        if from_sight and into_sight:
+            continue
+        _hold(known, look, target if source < 0 and not into_sight else -1)
+        if source >= 0 and not from_sight:
+            blur(slots, row, rules, source, known.cards.same_back)
+            end = whole["noted_at"] if noted else rules[source]["taken"]
+            take(slots, row, source, end if source < known.ordered_piles else ANYWHERE, look >= 0)
+        if look >= 0:
+            known.in_sight[row, look] += into_sight - from_sight
+            if source >= 0 and not from_sight:  # A card that was swapped out keeps its slot, for the one that went in.
+                _locate(known, row, look, noted)
+        if target < 0:
+            swapped_away(slots, row, rules, rules[source]["group"], known.cards.same_back)
+        elif not into_sight:
+            end = whole["noted_at"] if noted else rules[target]["put"]
+            put(slots, row, target, end if target < known.ordered_piles else ANYWHERE)
+    for pile in range(len(rules) if whole["blurs"] else 0):
+        blur(slots, row, rules, pile, known.cards.same_back)
+
+
+@hot_kernel
+def _sees(known: Knowledge, row: int, lineup: int, pile: int) -> int:
+    return 0 if pile < 0 else int(known.sight.table.viewers[lineup, pile] >> known.sight.seats[row] & 1)
+
+
+@hot_kernel
+def _hold(known: Knowledge, look: int, created_in: int) -> None:
+    """Make ``moving`` the cards that look like this, and that could be created in a pile if one is given."""
+    cards = known.cards.copies[look] if look >= 0 else known.cards.same_back[~look]
+    for word in range(len(cards)):
+        known.slots.moving[word] = cards[word] & (known.cards.created[created_in, word] if created_in >= 0 else -1)
+
+
+@hot_kernel
+def _locate(known: Knowledge, row: int, face: int, in_hand: bool) -> None:
+    """If every copy of a card is in sight, or is the one ``in_hand``, no slot can hold it."""
+    copies, unaccounted = known.cards.copies[face], -known.in_sight[row, face] - in_hand
+    for word in range(len(copies)):
+        unaccounted += bit_count(copies[word])
+    for pile in range(0 if unaccounted else known.slots.sizes.shape[1]):
+        if known.slots.sizes[row, pile]:
+            rule_out(known.slots, row, pile, copies)
+
+
+@inner_kernel
+def _believe_claims(known: Knowledge, row: int, work: Words, lineup: int) -> None:
+    """Rule out of the mover's hands what every statement that fits the cards they showed would rule out."""
+    at, end, shown, absent = TRACE_AT, TRACE_AT + work[TRACE_LENGTH], known.spare[0], known.spare[1]
+    words = len(absent)
+    while at < end and work[at] == CLAIMED:
+        hand = work[at + RECORD_HEADER + CLAIM_HAND]
+        _find_shown(known, row, hand, lineup, shown)
         for word in range(words):
-            union[word] = 0
-        for index in range(known.loose[row, pile]):
-            if _meet(sets[index], moving):
-                width = 0
-                for word in range(words):
-                    union[word] |= sets[index, word]
-                    width += bit_count(sets[index, word])
-                if width < narrowest:
-                    position, narrowest = index, width
-        for word in range(words if seen else 0):
-            union[word] = sets[position, word]
-        for index in range(known.loose[row, pile]):
-            for word in range(words if _meet(sets[index], moving) else 0):
-                sets[index, word] |= union[word]
-        known.loose[row, pile] -= 1
-    for word in range(words):
-        moving[word] &= sets[position, word]
-        for index in range(position, size - 1):
-            sets[index, word] = sets[index + 1, word]
-    known.sizes[row, pile] = size - 1
+            absent[word] = -1
+        while at < end and work[at] == CLAIMED and work[at + RECORD_HEADER + CLAIM_HAND] == hand:
+            masks, fits = at + RECORD_HEADER + CLAIM_MASKS, work[at + RECORD_HEADER + CLAIM_SHOWS] == 0
+            for word in range(words):
+                fits |= shown[word] & long_word(work, masks + 2 * (words + word)) != 0
+            for word in range(words if fits else 0):
+                absent[word] &= long_word(work, masks + 2 * word)
+            at += RECORD_HEADER + work[at + 1]
+        rule_out(known.slots, row, hand, absent)
 
 
-@inner_kernel
-def _put(known: Knowledge, row: int, pile: int, position: int) -> None:
-    sets, size = known.sets[row, pile], known.sizes[row, pile]
-    if position == UNSEEN:
-        known.loose[row, pile], position = size + 1, size
-    elif position < known.loose[row, pile]:
-        known.loose[row, pile] += 1
-    for word in range(sets.shape[1]):
-        for index in range(size, position, -1):
-            sets[index, word] = sets[index - 1, word]
-        sets[position, word] = known.spare[0, word]
-    known.sizes[row, pile] = size + 1
-
-
-@inner_kernel
-def _meet(first: Ints, second: Ints) -> bool:
-    shared = 0
-    for word in range(len(first)):
-        shared |= first[word] & second[word]
-    return shared != 0
+@hot_kernel
+def _find_shown(known: Knowledge, row: int, hand: int, lineup: int, shown: Ints) -> None:
+    """The cards that went from a hand to where everyone sees them."""
+    sight, everyone = known.sight, (1 << len(known.rows)) - 1
+    for word in range(len(shown)):
+        shown[word] = 0
+    for index in range(sight.counts[row]):
+        event = sight.events[row, index]
+        if event[KIND] == MOVED and event[SOURCE] == hand and event[TARGET] >= 0:
+            for word in range(len(shown) if sight.table.viewers[lineup, event[TARGET]] == everyone else 0):
+                shown[word] |= known.cards.copies[event[VALUE], word]

@@ -11,11 +11,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.agents._belief.knowledge import Knowledge, contains, pile_word
+from kibitz.agents._belief.knowledge import Knowledge, pile_word
+from kibitz.agents._belief.slots import contains, meet
 from kibitz.engine.runtime.abi import LINEUP, REFILL
-from kibitz.engine.runtime.calls import Ints, Words, below, bit_count, call, derive, inner_kernel, lean_kernel
+from kibitz.engine.runtime.calls import (
+    Ints,
+    Rows,
+    Words,
+    below,
+    bit_count,
+    call,
+    derive,
+    inner_kernel,
+    lean_kernel,
+    row_type,
+)
+from kibitz.engine.runtime.closures import bind
 
 _WARM_UP_SWEEPS = 8
+_STRETCH = row_type(first=np.int64, length=np.int64)
+_COUNTS = row_type(slots=np.int64, free=np.int64, stretches=np.int64)
 
 
 class Sampler(NamedTuple):
@@ -24,9 +39,11 @@ class Sampler(NamedTuple):
     sets: Ints  # [slot, word]
     cards: Ints  # The card in each slot.
     free: Ints  # The slots that could hold more than one card.
-    stretches: Ints  # [n, 2]: the slots of each pile whose order is unknown and can matter
-    counts: Ints  # How many slots, free slots and stretches there are.
-    search: Ints  # [3, card]: the matching's slot of each card, its queue, and the slot that reached each card
+    stretches: Rows  # _STRETCH: the slots of each pile whose order is unknown and can matter
+    counts: Rows  # One _COUNTS
+    holder: Ints  # For the matching: the slot of each card, its queue, and the slot that reached each card.
+    queue: Ints
+    reached_by: Ints
     dealt: NDArray[np.uint8]
 
 
@@ -38,48 +55,69 @@ def new_sampler(cards: int, words: int) -> Sampler:
         ints(cards, words),
         ints(cards),
         ints(cards),
-        ints(cards, 2),
-        ints(3),
-        ints(3, cards + 1),
+        np.zeros(cards, _STRETCH),
+        np.zeros(1, _COUNTS),
+        ints(cards),
+        ints(cards + 1),
+        ints(cards),
         np.zeros(cards, np.uint8),
     )
 
 
 @lean_kernel
-def prepare(sampler: Sampler, known: Knowledge, state: Words, seat: int, key: int) -> bool:
-    """Start a chain for this seat. False if no deal fits, which sound knowledge never causes."""
-    row, viewers, unseen = known.rows[seat], known.viewers[state[LINEUP]], known.spare[2]
+def bind_prepare(belief: tuple[Sampler, Knowledge], memory: Ints) -> None:
+    bind(_prepare, belief, memory)
+
+
+@inner_kernel
+def _prepare(belief: tuple[Sampler, Knowledge], seat: int, key: int, _: int) -> int:
+    """Start a chain for this seat. Returns 1, or 0 if its knowledge is not current."""
+    sampler, known = belief
+    if not known.current[0]:
+        return 0
+    row, viewers, unseen = (
+        known.rows[seat],
+        known.sight.table.viewers[known.state[LINEUP], : known.slots.sizes.shape[1]],
+        known.spare[0],
+    )
     for word in range(len(unseen)):
         unseen[word] = 0
         for pile in range(len(viewers)):
-            unseen[word] |= 0 if viewers[pile] >> seat & 1 else pile_word(known, state, pile, word)
+            unseen[word] |= 0 if viewers[pile] >> seat & 1 else pile_word(known, pile, word)
     slots = free = stretches = 0
     for pile in range(len(viewers)):
-        if pile < known.ordered_piles and known.loose[row, pile] > 1:
-            sampler.stretches[stretches, 0], sampler.stretches[stretches, 1] = slots, known.loose[row, pile]
+        if pile < known.ordered_piles and known.slots.loose[row, pile] > 1:
+            sampler.stretches[stretches]["first"], sampler.stretches[stretches]["length"] = (
+                slots,
+                known.slots.loose[row, pile],
+            )
             stretches += 1
-        for position in range(known.sizes[row, pile]):
+        pooled = known.cards.pooled[pile]
+        is_fixed = not meet(pooled, pooled)
+        for position in range(known.slots.sizes[row, pile]):
             width = 0
             for word in range(len(unseen)):
-                sampler.sets[slots, word] = known.sets[row, pile, position, word] & unseen[word]
+                allowed = pile_word(known, pile, word) if is_fixed else pooled[word] & unseen[word]
+                sampler.sets[slots, word] = known.slots.sets[row, pile, position, word] & allowed
                 width += bit_count(sampler.sets[slots, word])
             sampler.free[free] = slots
             free, slots = free + (width > 1), slots + 1
-    sampler.counts[0], sampler.counts[1], sampler.counts[2] = slots, free, stretches
+    counts = sampler.counts[0]
+    counts["slots"], counts["free"], counts["stretches"] = slots, free, stretches
     for card in range(len(sampler.cards)):
-        sampler.search[0, card] = -1
+        sampler.holder[card] = -1
     for slot in range(slots):
         if not _augment(sampler, slot, derive(key, slot)):
-            return False
+            return 0
     for sweep in range(_WARM_UP_SWEEPS):
         _sweep(sampler, derive(key, -1 - sweep))
-    return True
+    return 1
 
 
 @inner_kernel
 def _augment(sampler: Sampler, slot: int, key: int) -> bool:
     """Give a slot a card, passing cards along a shortest chain of other slots if need be."""
-    holder, queue, reached_by = sampler.search[0], sampler.search[1], sampler.search[2]
+    holder, queue, reached_by = sampler.holder, sampler.queue, sampler.reached_by
     deck = len(sampler.cards)
     for card in range(deck):
         reached_by[card] = -1
@@ -104,7 +142,7 @@ def _augment(sampler: Sampler, slot: int, key: int) -> bool:
 
 @inner_kernel
 def _sweep(sampler: Sampler, key: int) -> None:
-    sets, cards, free, count = sampler.sets, sampler.cards, sampler.free, sampler.counts[1]
+    sets, cards, free, count = sampler.sets, sampler.cards, sampler.free, sampler.counts[0]["free"]
     for index in range(count):
         bits = derive(key, index)
         a, b, c = free[index], free[below(bits, count)], free[below(bits << 20, count)]
@@ -125,11 +163,11 @@ def deal(sampler: Sampler, addresses: Ints, state: Words, seat: int, key: int) -
     """Replace the cards that the seat cannot see by the chain's next deal, and rekey all later chance."""
     _sweep(sampler, derive(key, 0))
     dealt, stream = sampler.dealt, derive(key, -1)
-    for slot in range(sampler.counts[0]):
+    for slot in range(sampler.counts[0]["slots"]):
         dealt[slot] = sampler.cards[slot]
-    for stretch in range(sampler.counts[2]):
-        first = sampler.stretches[stretch, 0]
-        for last in range(first + 1, first + sampler.stretches[stretch, 1]):
+    for stretch in range(sampler.counts[0]["stretches"]):
+        first = sampler.stretches[stretch]["first"]
+        for last in range(first + 1, first + sampler.stretches[stretch]["length"]):
             other = first + below(derive(stream, last), last - first + 1)
             dealt[last], dealt[other] = dealt[other], dealt[last]
     call(addresses[REFILL], state, dealt, seat, key, 0)

@@ -5,14 +5,12 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from kibitz.agents._belief.knowledge import Knowledge
-from kibitz.agents._belief.sampling import prepare
 from kibitz.agents._search.monte_carlo import roll_out
-from kibitz.agents._search.records import MONTE_CARLO, TREE_SEARCH, Decision, Row, Workspace
+from kibitz.agents._search.records import Decision, Settings, Workspace
 from kibitz.agents._search.rollouts import clear_totals, mean_lead, mean_payoff, name_options
-from kibitz.agents._search.tree_search import Tree, search
 from kibitz.engine.runtime.abi import MOVER
-from kibitz.engine.runtime.calls import Floats, Words, derive, hot_kernel, inner_kernel, lean_kernel
+from kibitz.engine.runtime.calls import Floats, Ints, Row, Words, derive, hot_kernel, inner_kernel, lean_kernel
+from kibitz.engine.runtime.closures import NO_CLOSURE, bind, invoke
 from kibitz.engine.runtime.payoffs import STUDY_RANK
 
 NOTHING, LEADS, EVERYTHING = range(3)
@@ -28,32 +26,43 @@ _FRESH_ROLLOUTS = 10
 
 
 class Searcher(NamedTuple):
-    """All that one thread's searching players work with."""
+    """One searching player. It fills ``found`` with its measurements.
+
+    ``prepare`` is the closure that starts a chain of deals, if it infers; ``search`` its tree search, if it has one.
+    """
 
     space: Workspace
-    tree: Tree
-    known: Knowledge
+    settings: Settings
+    state: Words
+    found: Floats
+    prepare: int
+    search: int
 
 
 @lean_kernel
-def decide(searcher: Searcher, player: Row, state: Words, key: int, measure: int, found: Floats) -> int:
+def bind_decide(searcher: Searcher, memory: Ints) -> None:
+    bind(_decide, searcher, memory)
+
+
+@inner_kernel
+def _decide(searcher: Searcher, key: int, measure: int, _: int) -> int:
     """The index of the option that the mover takes. The workspace keeps each option's totals unless all is measured."""
-    space, known = searcher.space, searcher.known
-    seat, count = state[MOVER], name_options(space, state)
+    space, state, found, budget = searcher.space, searcher.state, searcher.found, searcher.settings.budget
+    seat, count, in_tree = state[MOVER], name_options(space, state), searcher.search != NO_CLOSURE
     if count < 1 or (count == 1 and measure == NOTHING):
         return 0
-    infer = player["infer"] and prepare(space.sampler, known, state, seat, derive(key, 0))
-    decision = Decision(state, seat, space.sides.of_seat[seat], count, infer, player["objective"])
-    if player["kind"] == TREE_SEARCH:
-        search(space, searcher.tree, decision, player["budget"], derive(key, 1))
+    infer = searcher.prepare != NO_CLOSURE and invoke(searcher.prepare, seat, derive(key, 0), 0) != 0
+    decision = Decision(state, seat, space.sides.of_seat[seat], count, infer, searcher.settings.objective)
+    if in_tree:
+        invoke(searcher.search, count, infer, derive(key, 1))
     else:
         # An inferring player's deals are one chain, so the options take their turns in an order of their own.
         previous = -(2**63)
         for turn in range(count):
             option = _next_by_name(space, count, previous) if infer else turn
-            roll_out(space, decision, option, player["budget"], derive(key, 1))
+            roll_out(space, decision, option, budget, derive(key, 1))
             previous = space.options[option]["name"]
-    best = _best(space, decision, player["kind"] == TREE_SEARCH, derive(key, 2))
+    best = _best(space, decision, in_tree, derive(key, 2))
     best = _surer_or_nearer_win(space, decision, best, derive(key, 2))
     for side in range(len(space.results)):
         found[FIRST_LEAD + side] = mean_lead(space, best, side)
@@ -62,7 +71,7 @@ def decide(searcher: Searcher, player: Row, state: Words, key: int, measure: int
     if worst >= 0 and len(space.results) > 1:
         found[SPREAD] = max(_gap(space, decision.side, best, worst), 0.0)
         if measure == EVERYTHING:
-            rollouts = player["budget"] if player["kind"] == MONTE_CARLO else _FRESH_ROLLOUTS
+            rollouts = _FRESH_ROLLOUTS if in_tree else budget
             for option in (best, worst):
                 clear_totals(space, option)
                 roll_out(space, decision, option, rollouts, derive(key, 4))
@@ -102,7 +111,8 @@ def _best(space: Workspace, decision: Decision, by_visits: bool, key: int) -> in
 def _surer_or_nearer_win(space: Workspace, decision: Decision, best: int, key: int) -> int:
     """Of the options that pay as much as ``best``, the one that wins most often, and of sure wins the soonest.
 
-    The study's rank does not tell a win from a draw, so under it only one sure win gives way to another.
+    The study's rank does not tell a win from a draw, so under it only one sure win gives way to another; and not a
+    higher score to a win that is a single decision nearer, as when a sure winner bets or checks.
     """
     first = space.options[best]
     if len(space.results) == 1 or not first["visits"]:
@@ -112,11 +122,19 @@ def _surer_or_nearer_win(space: Workspace, decision: Decision, best: int, key: i
     value = _rounded(mean_payoff(space, best, decision.side))
     chosen, top = best, (_winning(first), math.inf)
     for option in range(decision.options):
-        if _rounded(mean_payoff(space, option, decision.side)) == value:
+        if _rounded(mean_payoff(space, option, decision.side)) == value and not (
+            decision.objective == STUDY_RANK and _is_worth_waiting_for(first, space.options[option])
+        ):
             merit = (_winning(space.options[option]), float(derive(key, space.options[option]["name"])))
             if merit > top:
                 chosen, top = option, merit
     return chosen
+
+
+@hot_kernel
+def _is_worth_waiting_for(slow: Row, quick: Row) -> bool:
+    delay = slow["decisions"] / slow["visits"] - quick["decisions"] / quick["visits"]
+    return bool(delay < 1.5 and slow["score"] / slow["visits"] > quick["score"] / quick["visits"])
 
 
 @hot_kernel

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kibitz.agents._search.records import Decision, Workspace
-from kibitz.agents._search.rollouts import credit, evaluate, stopped, take_option
+from kibitz.agents._search.rollouts import credit, evaluate, find_option, run, stopped
 from kibitz.engine.runtime.calls import derive, inner_kernel
 
 _EVERY_SEAT = -1
@@ -16,6 +16,7 @@ def roll_out(space: Workspace, decision: Decision, option: int, rollouts: int, k
     for rollout in range(rollouts):
         if stopped(space):
             return
-        status = take_option(space, decision, option, derive(stream, rollout), _EVERY_SEAT)
+        index = find_option(space, decision, option, derive(stream, rollout))
+        status = run(space, decision, index, _EVERY_SEAT) if index >= 0 else index
         if evaluate(space, decision.objective, status):
             credit(space, decision, option, status)

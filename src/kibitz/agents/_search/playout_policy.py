@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.agents._search.records import Rows, Workspace, row_type
-from kibitz.engine.runtime.abi import LIST, MOVER, OPTION_KEYS, RUN
-from kibitz.engine.runtime.calls import Floats, below, call, derive, hot_kernel, inner_kernel
+from kibitz.agents._search.records import Workspace
+from kibitz.engine.runtime.abi import CHOICE, LIST, MOVER, OPTION_KEYS, RUN
+from kibitz.engine.runtime.calls import Floats, Ints, Rows, below, call, derive, hot_kernel, inner_kernel, row_type
 
 _PLACES = 1 << 13  # For each kind of weight. Contexts that collide share one.
 _TRACE_ROWS = 4096
@@ -28,10 +28,11 @@ _OFFER = row_type(alone=np.int64, in_reply=np.int64, side=np.int64, gradient=np.
 class PlayoutPolicy(NamedTuple):
     weights: Floats
     trace: Rows  # An _OFFER for each option that the last playout met at a decision that was not forced.
+    is_open: Ints  # By choice: whether everyone can tell which option was taken, and so may reply to it.
 
 
-def new_playout_policy() -> PlayoutPolicy:
-    return PlayoutPolicy(np.zeros(2 * _PLACES), np.zeros(_TRACE_ROWS, _OFFER))
+def new_playout_policy(is_open: Ints) -> PlayoutPolicy:
+    return PlayoutPolicy(np.zeros(2 * _PLACES), np.zeros(_TRACE_ROWS, _OFFER), is_open)
 
 
 @inner_kernel
@@ -66,7 +67,7 @@ def play_out(
             chosen = min(chosen, count - 1)
             policy.trace[rows + chosen]["gradient"] += 1
             rows += count
-        last_move = space.keys[chosen]
+        last_move = space.keys[chosen] * policy.is_open[space.state[CHOICE]]
         count = call(space.addresses[RUN], space.state, space.work, chosen, 0, limit)
     return call(space.addresses[RUN], space.state, space.work, LIST, -1, limit) if count > 0 else count, rows
 

@@ -2,33 +2,31 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kibitz.agents._belief.sampling import Sampler, new_sampler
-from kibitz.engine.runtime.calls import Floats, Ints, Words
+from kibitz.engine.runtime.calls import Floats, Ints, Rows, Words, row_type
 from kibitz.engine.runtime.native import NativeCode
 from kibitz.engine.runtime.payoffs import Sides, new_sides
 from kibitz.rules.limits import OPTIONS
 
-Rows: TypeAlias = NDArray[Any]
-Row: TypeAlias = Any
+
+class Settings(NamedTuple):
+    """A searching player. The budget is rollouts for each option, or simulations for each decision."""
+
+    budget: int
+    objective: int
 
 
-def row_type(**fields: type) -> np.dtype[np.void]:
-    return np.dtype(list(fields.items()), align=True)
-
-
-RANDOM, MONTE_CARLO, TREE_SEARCH, EXTERNAL = range(4)
-PLAYER = row_type(kind=np.int64, budget=np.int64, infer=np.bool_, objective=np.int64)
-"""Who sits in a seat. The budget is rollouts for each option, or simulations for each decision."""
-
-OPTION = row_type(key=np.int64, name=np.int64, visits=np.float64, wins=np.float64, decisions=np.float64)
+OPTION = row_type(
+    key=np.int64, name=np.int64, visits=np.float64, wins=np.float64, decisions=np.float64, score=np.float64
+)
 """An option of the true game. Its name is its key, and which of the options with that key it is.
 
-The rest are totals over its rollouts: their number, the mover's shares of the win, and the lengths of the games.
+The rest are totals over its rollouts: their number, the mover's shares of the win, the lengths of the games,
+and the scores of the mover's side.
 """
 
 RESULT = row_type(payoff=np.float64, lead=np.float64)

@@ -6,9 +6,9 @@ import numpy as np
 
 from kibitz._core.jit import kernel
 from kibitz.agents._belief.sampling import deal
-from kibitz.agents._search.records import Decision, Rows, Workspace
+from kibitz.agents._search.records import Decision, Workspace
 from kibitz.engine.runtime.abi import DECISIONS, FIRST_FAILURE, LIST, OPTION_KEYS, OVER, REDEAL, RUN, STOP, UNFINISHED
-from kibitz.engine.runtime.calls import Words, call, copy_words, derive, hot_kernel, inner_kernel
+from kibitz.engine.runtime.calls import Rows, Words, call, copy_words, derive, hot_kernel, inner_kernel
 from kibitz.engine.runtime.payoffs import SCORE, STUDY_RANK, WIN, payoff, read_scores, unfinished_payoff
 
 NO_SUCH_OPTION = -(2**40)
@@ -33,7 +33,7 @@ def name_options(space: Workspace, state: Words) -> int:
 @hot_kernel
 def clear_totals(space: Workspace, option: int) -> None:
     row = space.options[option]
-    row["visits"] = row["wins"] = row["decisions"] = 0.0
+    row["visits"] = row["wins"] = row["decisions"] = row["score"] = 0.0
     for side in range(len(space.results)):
         space.totals[option, side]["payoff"] = space.totals[option, side]["lead"] = 0.0
 
@@ -57,20 +57,27 @@ def determinize(space: Workspace, state: Words, seat: int, infer: bool, key: int
 
 
 @hot_kernel
-def take_option(space: Workspace, decision: Decision, option: int, key: int, random_seats: int) -> int:
-    """Find a determinization that has this option, take it, and play on. Returns the status of the run."""
-    limit, count = decision.state[DECISIONS] + space.cap, 0
+def find_option(space: Workspace, decision: Decision, option: int, key: int) -> int:
+    """Make a determinization that has this option, and return its index there; or else a failure's status."""
+    count = 0
     for attempt in range(_DEALS_TRIED):
         determinize(space, decision.state, decision.seat, decision.infer, derive(key, attempt))
-        count = call(space.addresses[RUN], space.state, space.work, LIST, 0, limit)
+        count = run(space, decision, LIST, 0)
         call(space.addresses[OPTION_KEYS], space.keys, space.work, 0, 0, 0)
         skip = _repeats(space.options, option)
         for index in range(count):
             if space.keys[index] == space.options[option]["key"]:
                 if skip == 0:
-                    return call(space.addresses[RUN], space.state, space.work, index, random_seats, limit)
+                    return index
                 skip -= 1
     return count if count <= FIRST_FAILURE else NO_SUCH_OPTION
+
+
+@hot_kernel
+def run(space: Workspace, decision: Decision, command: int, random_seats: int) -> int:
+    """Play on in the determinization, as far as a rollout may go."""
+    limit = decision.state[DECISIONS] + space.cap
+    return call(space.addresses[RUN], space.state, space.work, command, random_seats, limit)
 
 
 @hot_kernel
@@ -115,6 +122,7 @@ def credit(space: Workspace, decision: Decision, option: int, status: int) -> No
     row["visits"] += 1
     if status == OVER:
         row["wins"] += payoff(WIN, space.scores, decision.side)
+        row["score"] += space.scores[decision.side]
         row["decisions"] += space.state[DECISIONS]
     for side in range(len(space.results)):
         space.totals[option, side]["payoff"] += space.results[side]["payoff"]

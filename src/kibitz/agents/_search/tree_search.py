@@ -1,7 +1,8 @@
-"""Single-observer information-set Monte Carlo tree search (Cowling, Powley and Whitehouse, 2012).
+"""Information-set Monte Carlo tree search (Cowling, Powley and Whitehouse, 2012).
 
 Each simulation determinizes, descends by UCB1 among the options that this deal offers, adds one node, and plays on by
-the playout policy. A node is a sequence of options, kept in a hash table under the hash of that sequence.
+the playout policy. A node is an option of a seat that has seen certain things (see ``keys``), kept in a hash table.
+That makes one tree for each seat, as in the paper's multiple-observer search.
 """
 
 from __future__ import annotations
@@ -11,11 +12,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kibitz.agents._search.keys import Keys, clear, movers_key, new_keys, note_changes, note_option
 from kibitz.agents._search.playout_policy import PlayoutPolicy, learn, new_playout_policy, play_out, reset_policy
-from kibitz.agents._search.records import Decision, Rows, Workspace, row_type
-from kibitz.agents._search.rollouts import credit, evaluate, mean_payoff, stopped, take_option
-from kibitz.engine.runtime.abi import DECISIONS, MOVER, OPTION_KEYS, RUN
-from kibitz.engine.runtime.calls import Floats, Ints, call, derive, hot_kernel, inner_kernel
+from kibitz.agents._search.records import Decision, Settings, Workspace
+from kibitz.agents._search.rollouts import credit, evaluate, find_option, mean_payoff, run, stopped
+from kibitz.engine.runtime import Layout
+from kibitz.engine.runtime.abi import CHOICE, DECISIONS, MOVER, OPTION_KEYS
+from kibitz.engine.runtime.calls import (
+    Floats,
+    Ints,
+    Rows,
+    Words,
+    call,
+    derive,
+    hot_kernel,
+    inner_kernel,
+    lean_kernel,
+    row_type,
+)
+from kibitz.engine.runtime.closures import bind
 from kibitz.engine.runtime.payoffs import is_bounded
 from kibitz.rules.limits import PLAYERS
 
@@ -35,45 +50,57 @@ class Tree(NamedTuple):
     bounds: Rows  # _BOUNDS of each side's payoffs
     advantages: Floats  # By side: the last payoff less the mean for its first move
     policy: PlayoutPolicy
+    keys: Keys
 
 
-def new_tree(simulations: int) -> Tree:
-    places = 1 << (2 * simulations).bit_length()
+def new_tree(layout: Layout, simulations: int) -> Tree:
+    places, keys = 1 << (2 * simulations).bit_length(), new_keys(layout)
     return Tree(
         names=np.zeros(places, np.int64),
         nodes=np.zeros(places, _NODE),
         path=np.zeros(_MAX_DEPTH, _STEP),
         bounds=np.zeros(PLAYERS, _BOUNDS),
         advantages=np.zeros(PLAYERS),
-        policy=new_playout_policy(),
+        policy=new_playout_policy(keys.is_open),
+        keys=keys,
     )
 
 
+@lean_kernel
+def bind_search(searcher: tuple[Workspace, Tree, Settings, Words], memory: Ints) -> None:
+    bind(_search, searcher, memory)
+
+
 @inner_kernel
-def search(space: Workspace, tree: Tree, decision: Decision, simulations: int, key: int) -> None:
+def _search(searcher: tuple[Workspace, Tree, Settings, Words], options: int, infer: int, key: int) -> int:
     """Fill the totals of the true options."""
+    space, tree, settings, state = searcher
+    seat = state[MOVER]
+    decision = Decision(state, seat, space.sides.of_seat[seat], options, infer != 0, settings.objective)
     limit, discarded = decision.state[DECISIONS] + space.cap, 0
     _reset(tree, decision.objective)
-    for simulation in range(simulations):
+    for simulation in range(settings.budget):
         if stopped(space):
-            return
+            break
         stream = derive(key, simulation)
         option = _root_option(space, tree, decision, simulation, stream)
         root = space.options[option]
         # Every option meets the same deals in the same order, so luck cancels when they are compared.
-        status = take_option(space, decision, option, derive(key, -1 - discarded - int(root["visits"])), 0)
-        name, last_move, depth, grown = root["name"], root["key"], 0, root["visits"] == 0
+        index = find_option(space, decision, option, derive(key, -1 - discarded - int(root["visits"])))
+        clear(tree.keys)
+        status, last_move = _take(space, tree.keys, decision, index) if index >= 0 else (index, 0)
+        depth, grown = 0, root["visits"] == 0
         while status > 0 and not grown and depth < _MAX_DEPTH:
             mover = space.state[MOVER]
-            index, name = _descend(space, tree, derive(name, mover), status, derive(stream, -1 - depth))
+            index, name = _descend(space, tree, movers_key(tree.keys, space.state), status, derive(stream, -1 - depth))
             place = _place(tree, name)
             grown = tree.names[place] == 0
             if grown:
                 tree.names[place], node = name, tree.nodes[place]
                 node["visits"], node["total"], node["offered"] = 0.0, 0.0, 1.0
             tree.path[depth]["node"], tree.path[depth]["side"] = place, space.sides.of_seat[mover]
-            last_move, depth = space.keys[index], depth + 1
-            status = call(space.addresses[RUN], space.state, space.work, index, 0, limit)
+            status, last_move = _take(space, tree.keys, decision, index)
+            depth += 1
         status, rows = play_out(space, tree.policy, status, last_move, limit, derive(stream, 0))
         if evaluate(space, decision.objective, status) or _assume_the_worst(space, tree):
             credit(space, decision, option, status)
@@ -81,6 +108,18 @@ def search(space: Workspace, tree: Tree, decision: Decision, simulations: int, k
             learn(tree.policy, rows, tree.advantages)
         else:
             discarded += 1
+    return 0
+
+
+@hot_kernel
+def _take(space: Workspace, keys: Keys, decision: Decision, index: int) -> tuple[int, int]:
+    """The status after a listed option, and that option's key if everyone could tell it, or else 0."""
+    option_key = space.keys[index]
+    is_open = note_option(keys, space.state, option_key)
+    status = run(space, decision, index, 0)
+    if status > 0 and not is_open:
+        note_changes(keys, space.state)
+    return status, option_key if is_open else 0
 
 
 @hot_kernel
@@ -147,7 +186,12 @@ def _root_option(space: Workspace, tree: Tree, decision: Decision, simulation: i
 
 @hot_kernel
 def _descend(space: Workspace, tree: Tree, parent: int, count: int, key: int) -> tuple[int, int]:
-    """The index and the name of an option that has not been tried here, or else of the one with the best bound."""
+    """The index and the name of an option that has not been tried here, or else of the one with the best bound.
+
+    Where onlookers cannot tell the option, a random bonus takes the bound's place. Two seats that each followed a fixed
+    rule would fall into step, and the second would seem to guess the first one's choice.
+    """
+    is_open = tree.keys.is_open[space.state[CHOICE]]
     call(space.addresses[OPTION_KEYS], space.keys, space.work, 0, 0, 0)
     exploration = _exploration(tree, space.sides.of_seat[space.state[MOVER]])
     best, best_name, best_value = 0, 1, -math.inf
@@ -160,7 +204,8 @@ def _descend(space: Workspace, tree: Tree, parent: int, count: int, key: int) ->
             node = tree.nodes[place]
             node["offered"] += 1
             share = 1 / node["visits"]
-            value = node["total"] * share + exploration * math.sqrt(math.log(node["offered"]) * share)
+            bonus = exploration * math.sqrt(math.log(node["offered"]) * share)
+            value = node["total"] * share + (bonus if is_open else bonus * (1 + derive(key, name) / 2.0**62))
         if value > best_value:
             best, best_name, best_value = index, name, value
     return best, best_name

@@ -7,12 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.agents._belief.knowledge import Knowledge, begin, observe
-from kibitz.agents._search.deciding import Searcher, decide
-from kibitz.agents._search.records import EXTERNAL, RANDOM, Rows, row_type
-from kibitz.agents._search.rollouts import stopped
-from kibitz.engine.runtime.abi import DECISIONS, EVENT_COUNT, MOVER, OVER, RESET, RUN, START, STOPPED, UNFINISHED
-from kibitz.engine.runtime.calls import Floats, Ints, Words, below, call, derive, inner_kernel, lean_kernel
+from kibitz.engine.runtime.abi import CHOICE, DEAL, DECISIONS, MOVER, OVER, RESET, RUN, START, STOP, STOPPED, UNFINISHED
+from kibitz.engine.runtime.calls import (
+    Floats,
+    Ints,
+    Rows,
+    Words,
+    below,
+    call,
+    derive,
+    inner_kernel,
+    lean_kernel,
+    row_type,
+)
+from kibitz.engine.runtime.closures import invoke
 from kibitz.rules.randomness import AGENT_STREAM, RANDOM_PLAYER_STREAM
 
 CURSOR = row_type(games=np.int64, moves=np.int64, status=np.int64)
@@ -22,6 +30,8 @@ MOVE = row_type(mover=np.int32, options=np.int32, chosen=np.int32)
 OUTCOME = row_type(finished=np.bool_, decisions=np.int64)
 
 NO_OPTION = -1
+RANDOM, EXTERNAL = 0, -1
+"""In place of a closure: a seat that plays at random, and one for which Python is asked."""
 
 
 class Seating(NamedTuple):
@@ -30,8 +40,10 @@ class Seating(NamedTuple):
     addresses: Ints
     state: Words
     work: Words
-    events: Words  # [event, word]: the log in ``work``, if the module is traced
-    players: Rows  # PLAYER by seat
+    choosers: Ints  # By seat: a closure from a key and ``measure`` to an option, which may fill ``found``.
+    observers: Ints  # Closures that are given the step and the mover after each run.
+    found: Floats
+    stop: Words  # Its STOP word ends play early.
     watched: Ints  # The words of the state whose final values are wanted.
     run: int  # The key of the run.
     limit: int
@@ -56,7 +68,7 @@ def agent_key(run: int, game: int, state: Words) -> int:
 
 
 @lean_kernel
-def play(table: Seating, searcher: Searcher, log: Log, option: int) -> int:
+def play(table: Seating, log: Log, option: int) -> int:
     """Play on until the log has all its outcomes or is too full for another game, and return OVER.
 
     Returns early with a failure or STOPPED, or with the number of options when an external player must move. The
@@ -70,24 +82,25 @@ def play(table: Seating, searcher: Searcher, log: Log, option: int) -> int:
             if cursor["moves"] + table.limit > len(log.moves):
                 break
             call(table.addresses[RESET], state, table.work, key, 0, 0)
-            begin(searcher.known, state)
-            cursor["status"] = _step(table, searcher.known, START)
+            cursor["status"] = _step(table, START)
         while cursor["status"] > 0:
-            player, found = table.players[state[MOVER]], log.measurements[cursor["moves"]]
-            for field in range(len(found)):
-                found[field] = math.nan
-            if player["kind"] == RANDOM:
+            chooser = table.choosers[state[MOVER]]
+            for field in range(len(table.found)):
+                table.found[field] = math.nan
+            if chooser == RANDOM:
                 option = below(derive(derive(key, RANDOM_PLAYER_STREAM), state[DECISIONS]), cursor["status"])
-            elif player["kind"] != EXTERNAL:
-                option = decide(searcher, player, state, agent_key(table.run, number, state), table.measure, found)
+            elif chooser != EXTERNAL:
+                option = invoke(chooser, agent_key(table.run, number, state), table.measure, 0)
             elif option == NO_OPTION:
                 return int(cursor["status"])
-            if stopped(searcher.space):
+            if table.stop[STOP]:
                 return STOPPED
+            for field in range(len(table.found)):
+                log.measurements[cursor["moves"], field] = table.found[field]
             move = log.moves[cursor["moves"]]
             move["mover"], move["options"], move["chosen"] = state[MOVER], cursor["status"], option
             cursor["moves"] += 1
-            cursor["status"] = _step(table, searcher.known, option)
+            cursor["status"] = _step(table, option)
             option = NO_OPTION
         if cursor["status"] < UNFINISHED:
             return int(cursor["status"])
@@ -100,8 +113,9 @@ def play(table: Seating, searcher: Searcher, log: Log, option: int) -> int:
 
 
 @inner_kernel
-def _step(table: Seating, known: Knowledge, command: int) -> int:
+def _step(table: Seating, command: int) -> int:
+    step, mover = DEAL if command == START else table.state[CHOICE], table.state[MOVER]
     status = call(table.addresses[RUN], table.state, table.work, command, 0, table.limit)
-    if len(known.sizes) and status > 0:
-        observe(known, table.state, table.events, table.work[EVENT_COUNT])
+    for observer in range(len(table.observers) if status > 0 else 0):
+        invoke(table.observers[observer], step, mover, 0)
     return status

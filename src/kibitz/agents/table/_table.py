@@ -12,22 +12,30 @@ from numpy.typing import NDArray
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.jobs.cancelling import CancelToken
-from kibitz.agents._belief.knowledge import new_knowledge
-from kibitz.agents._belief.sampling import prepare
 from kibitz.agents._search import deciding
-from kibitz.agents._search.records import EXTERNAL, MONTE_CARLO, PLAYER, RANDOM, TREE_SEARCH, Row, new_workspace
-from kibitz.agents._search.rollouts import determinize
-from kibitz.agents._search.tree_search import new_tree
+from kibitz.agents._search.searchers import Searchers
 from kibitz.agents.players import Agent, MonteCarlo, Player, RandomPlayer, TreeSearch, Turn, player_name
-from kibitz.agents.table._game_loop import CURSOR, MOVE, NO_OPTION, OUTCOME, Log, Seating, agent_key, play
+from kibitz.agents.table._game_loop import (
+    CURSOR,
+    EXTERNAL,
+    MOVE,
+    NO_OPTION,
+    OUTCOME,
+    RANDOM,
+    Log,
+    Seating,
+    agent_key,
+    play,
+)
+from kibitz.agents.table._histories import Histories
 from kibitz.engine import Game, State
-from kibitz.engine.internal import buffer_of, compiled
-from kibitz.engine.objectives import Objective, search_objective
+from kibitz.engine.internal import compiled
+from kibitz.engine.objectives import search_objective
 from kibitz.engine.runtime import abi
 from kibitz.engine.runtime.calls import Floats, Ints, Words, run_key
 from kibitz.rules import limits
 from kibitz.rules.ir import Cell, RuleFailure, failed_during
-from kibitz.rules.randomness import MASK
+from kibitz.rules.randomness import MASK, game_key
 
 ROLLOUT_DECISIONS = 1000
 _SPARE_ROWS = 50_000
@@ -89,29 +97,27 @@ class Table:
     ) -> None:
         self.game, self.players, self.seed, self.limits = game, players, seed, limits or Limits()
         self.objective = search_objective(compiled(game).program, objective)
-        seated = np.array([_player_record(player, self.objective) for player in players], PLAYER)
-        layout, inferring = compiled(game).layout, seated["infer"].tolist()
+        layout, inferring = compiled(game).layout, [bool(getattr(player, "infer", False)) for player in players]
         self._native = native = compiled(game).traced if any(inferring) else compiled(game).native
-        self._space = new_workspace(compiled(game).native, self.limits.rollout)
-        self.known = new_knowledge(layout, inferring)
-        tree = new_tree(int(seated["budget"][seated["kind"] == TREE_SEARCH].max(initial=0)))
-        self._searcher = deciding.Searcher(self._space, tree, self.known)
-        work, event_words = native.new_work().view(np.int32), self.known.setup.shape[1]
-        events = work[abi.WORK_HEADER_BYTES // 4 :][: event_words * abi.EVENT_CAPACITY * any(inferring)]
+        state, work = native.new_state().view(np.int32), native.new_work().view(np.int32)
+        self.searchers = Searchers(compiled(game), inferring, state, work, self.limits.rollout)
+        self._space, observers = self.searchers.space, [self.searchers.observe]
         words = [abi.SCORES + seat for seat in range(game.players)]
         words += [layout.values.offset // 4 + layout.value_cells.index(cell) for cell in watch]
         self._seating = Seating(
             addresses=native.addresses,
-            state=native.new_state().view(np.int32),
+            state=state,
             work=work,
-            events=events.reshape(-1, event_words),
-            players=seated,
+            choosers=np.array([self._chooser(seat) for seat in range(game.players)], np.int64),
+            observers=np.array([observer.handle for observer in observers if observer], np.int64),
+            found=self.searchers.found,
+            stop=self._space.work,
             watched=np.array(words, np.int64),
             run=run_key(seed),
             limit=self.limits.game,
             measure=measure,
         )
-        self._log = self._new_log(range(0))
+        self._log, self._histories = self._new_log(range(0)), Histories(game)
         if stop is not None:
             stop.add_flag(self._space.work)
 
@@ -119,7 +125,7 @@ class Table:
         """These games, in parts that fit the transcript's room. After a stop, only those that were complete."""
         while True:
             self._log, option = self._new_log(numbers), NO_OPTION
-            while (status := play(self._seating, self._searcher, self._log, option)) > 0:
+            while (status := play(self._seating, self._log, option)) > 0:
                 option = self._ask(status)
             if status < abi.STOPPED:
                 raise failed_during(self._native.failure(status), self.seed, self.number, self._seated())
@@ -146,12 +152,9 @@ class Table:
 
         It infers if that player does.
         """
-        state, found = self._seating.state, np.zeros(deciding.FIRST_LEAD + len(self.game.sides))
-        player = _player_record(adviser, self.objective)
-        player["infer"] = self._seating.players[state[abi.MOVER]]["infer"]
-        searcher = self._searcher._replace(tree=new_tree(int(player["budget"]) if player["kind"] == TREE_SEARCH else 0))
-        best = deciding.decide(searcher, player, state, self._key(), deciding.LEADS, found)
-        count, side = self._log.cursor[0]["status"], self._space.sides.of_seat[state[abi.MOVER]]
+        seat = int(self._seating.state[abi.MOVER])
+        best = self.searchers.chooser(adviser, self.objective, seat)(self._key(), deciding.LEADS)
+        count, side = self._log.cursor[0]["status"], self._space.sides.of_seat[seat]
         with np.errstate(invalid="ignore"):
             means = self._space.totals["payoff"][:count, side] / self._space.options["visits"][:count]
         return best, list(means.tolist())
@@ -163,6 +166,12 @@ class Table:
         played, cut, failed = counts[0].tolist()
         counts[:], failures[:] = 0, 0
         return RolloutCounts(played, cut, failed, rules)
+
+    def _chooser(self, seat: int) -> int:
+        player = self.players[seat]
+        if isinstance(player, MonteCarlo | TreeSearch):
+            return self.searchers.chooser(player, self.objective, seat).handle
+        return RANDOM if isinstance(player, RandomPlayer) else EXTERNAL
 
     def _new_log(self, numbers: range) -> Log:
         rows = self.limits.game + _SPARE_ROWS if numbers else 0
@@ -193,22 +202,29 @@ class Table:
 
     def _seated(self) -> str:
         names = [player_name(player) for player in self.players]
-        return "" if set(names) == {"random"} else f"with the agents {' '.join(names)}"
+        own = search_objective(compiled(self.game).program)
+        goal = "" if self.objective == own else f", playing for {self.objective}"
+        return "" if set(names) == {"random"} else f"with the agents {' '.join(names)}{goal}"
 
     def _key(self) -> int:
         return agent_key(self._seating.run, self.number, self._seating.state)
 
-    def _determinized(self, state: Words, key: int) -> State:
-        seat = int(state[abi.MOVER])
-        infer = bool(self.known.rows[seat] >= 0 and prepare(self._space.sampler, self.known, state, seat, key))
-        determinize(self._space, state, seat, infer, key)
-        return State(self.game, self._space.state.view(np.uint8).copy(), None)
+    def _determinized(self, key: int) -> State:
+        return State(self.game, self.searchers.determinized(key).view(np.uint8), None)
 
     def _ask(self, count: int) -> int:
         truth = self.state()
-        agent, words = self.players[truth.mover or 0], buffer_of(truth).view(np.int32)
+        agent = self.players[truth.mover or 0]
         assert isinstance(agent, Agent)
-        turn = Turn(lambda key: self._determinized(words, key), lambda: truth.options, count, self._key() & MASK)
+        made, deal = self._log.cursor[0]["moves"], game_key(self.seed, self.number)
+        choices = self._log.moves["chosen"][made - truth.decisions : made]
+        turn = Turn(
+            self._determinized,
+            lambda: truth.options,
+            count,
+            self._key() & MASK,
+            lambda: self._histories.of(deal, truth.mover or 0, choices.tolist()),
+        )
         where = f"(seed {self.seed}, game {self.number}, seat {turn.seat + 1}, decision {truth.decisions + 1})"
         try:
             answer = agent.choose(turn)
@@ -220,15 +236,3 @@ class Table:
             message = f"the agent {player_name(agent)} chose {answer!r}, which is not a legal option {where}"
             raise AgentError(message, hint=f"return one of turn.options, or an index from 0 to {count - 1}")
         return operator.index(answer)
-
-
-def _player_record(player: Player, objective: Objective) -> Row:
-    record = np.zeros(1, PLAYER)[0]
-    record["infer"], record["objective"] = bool(getattr(player, "infer", False)), objective.code
-    if isinstance(player, MonteCarlo):
-        record["kind"], record["budget"] = MONTE_CARLO, player.rollouts
-    elif isinstance(player, TreeSearch):
-        record["kind"], record["budget"] = TREE_SEARCH, player.simulations
-    else:
-        record["kind"] = RANDOM if isinstance(player, RandomPlayer) else EXTERNAL
-    return record

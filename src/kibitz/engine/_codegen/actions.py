@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from kibitz.engine._codegen import faces, lists, maps, piles, views
+from kibitz.engine._codegen import faces, lists, maps, piles, trace, views
 from kibitz.engine._codegen.code import Value
 from kibitz.engine._codegen.frame import FOR_REAL, LOOKING, NEEDS_A_COPY, Frame
 from kibitz.engine._codegen.lists import Listed, Live
 from kibitz.engine._codegen.scalars import card_index
 from kibitz.engine._codegen.unit import Rules
+from kibitz.engine.observation import open_shuffles
 from kibitz.engine.runtime import abi
 from kibitz.rules import limits
 from kibitz.rules.ir import Fault
@@ -53,21 +54,21 @@ def _repeat(f: Frame, node: s.Repeat) -> None:
         f.lower(node.body)
 
 
-def _target(f: Frame, place: Expr, leaving: Value | None) -> tuple[Live, Value | None, Value]:
-    """The pile, the index (None for the top) and the position that onlookers see, once a card has left ``leaving``."""
+def _target(f: Frame, place: Expr, leaving: Value | None) -> tuple[Live, Value | None]:
+    """The pile and the index (None for the top), once a card has left ``leaving``."""
     if not isinstance(place, e.CardAt):
         card = f.value(place)
         home, found = piles.home_of(f, card), f.local()
         with f.when(piles.has_order(home)):
             found.set(piles.position_of(f, home.pile, card))
-        return home, found.get(), f.const(abi.UNSEEN)
+        return home, found.get()
     target: Live = f.lower(place.cards)
-    size = lists.size_of(f, target) - (0 if leaving is None else target.pile.eq(leaving).to(32))
     if isinstance(place.position, str):
-        return (target, None, size) if place.position == "top" else (target, f.const(0), f.const(0))
+        return target, None if place.position == "top" else f.const(0)
+    size = lists.size_of(f, target) - (0 if leaving is None else target.pile.eq(leaving).to(32))
     index = f.value(place.position)
     f.fail_if(index.outside(size + 1), Fault.BAD_POSITION, place)
-    return target, index, index
+    return target, index
 
 
 def _move(f: Frame, node: s.Move) -> None:
@@ -82,7 +83,7 @@ def _move(f: Frame, node: s.Move) -> None:
     else:
         card = f.card(place, Fault.EMPTY_SOURCE)
     home = source if isinstance(source, Live) else piles.home_of(f, card)
-    target, new_index, seen_at = _target(f, node.target, home.pile)
+    target, new_index = _target(f, node.target, home.pile)
     if isinstance(source, Live) and isinstance(place, e.CardAt):
         piles.take_at(f, source, index, card, top=place.position == "top")
     else:
@@ -91,12 +92,11 @@ def _move(f: Frame, node: s.Move) -> None:
             source.size.add(-1)
         piles.take(f, card)
     piles.put(f, target, new_index, card)
-    f.log(abi.MOVED, card, home.pile, index if isinstance(source, Live) else abi.UNSEEN, target.pile, seen_at)
 
 
 def _remember(f: Frame, node: s.Remember) -> None:
     card = f.card(node.source)
-    target, index, _ = _target(f, node.target, None)
+    target, index = _target(f, node.target, None)
     f.fail_if(lists.size_of(f, target).eq(limits.MEMORY_CARDS), Fault.MEMORY_LIMIT, node)
     piles.put(f, target, index, card)
 
@@ -111,56 +111,32 @@ def _forget(f: Frame, node: s.Forget) -> None:
 
 
 def _swap_cards(f: Frame, node: s.SwapCards) -> None:
-    pair = f.card(node.first), f.card(node.second)
-    homes = [piles.home_of(f, card) for card in pair]
-    indexes = [f.local(), f.local()]
-    for card, home, index in zip(pair, homes, indexes, strict=True):
-        with f.when(piles.has_order(home)):
-            index.set(piles.position_of(f, home.pile, card))
-    for card, home, index, other in zip(pair[::-1], homes, indexes, homes[::-1], strict=True):
-        with f.when(piles.has_order(home)):
-            lists.pile_cards(f, home.bank, home.pile)[index.get()] = card
-        f.field(f.layout.masks)[home.pile] ^= f.bit(pair[0]) ^ f.bit(pair[1])
-        f.field(f.layout.home)[card] = home.pile
-        f.log(abi.MOVED, card, other.pile, abi.UNSEEN, home.pile, abi.UNSEEN)
-
-
-def _emptied(f: Frame, pile: Live) -> Listed:
-    """Take all the cards of an ordered pile."""
-    cards = lists.snapshot(f, pile)
-    f.field(pile.bank.sizes)[pile.pile] = 0
-    f.field(f.layout.masks)[pile.pile] = 0
-    return cards
-
-
-def _rehouse(f: Frame, card: Value, target: Live) -> None:
-    f.log(abi.MOVED, card, piles.home_of(f, card).pile, abi.UNSEEN, target.pile, abi.UNSEEN)
-    piles.put(f, target, None, card)
+    piles.exchange(f, f.card(node.first), f.card(node.second))
 
 
 def _swap_piles(f: Frame, node: s.SwapPiles) -> None:
     first, second = f.lower(node.first), f.lower(node.second)
     for pile, side in ((first, node.first), (second, node.second)):
         f.fail_if(lists.size_of(f, pile).eq(0), Fault.NO_CARD, side)
-    for cards, target in zip([_emptied(f, first), _emptied(f, second)], (second, first), strict=True):
+    for cards, target in zip([piles.take_all(f, first), piles.take_all(f, second)], (second, first), strict=True):
         with lists.each_card(f, cards) as card:
-            _rehouse(f, card, target)
+            piles.put(f, target, None, card)
 
 
 def _faro(f: Frame, node: s.Faro) -> None:
     first, second = f.lower(node.first), f.lower(node.second)
-    halves = _emptied(f, first), _emptied(f, second)
+    halves = piles.take_all(f, first), piles.take_all(f, second)
     with f.loop(halves[0].size.get().max(halves[1].size.get())) as index:
         for half in halves:
             with f.when(index < half.size.get()):
-                _rehouse(f, half.cards[index], first)
+                piles.put(f, first, None, half.cards[index])
 
 
 def _reverse(f: Frame, node: s.Reverse) -> None:
     target: Live = f.lower(node.cards)
-    cards = _emptied(f, target)
+    cards = piles.take_all(f, target)
     with f.loop(cards.size.get()) as index:
-        _rehouse(f, cards.cards[cards.size.get() - 1 - index], target)
+        piles.put(f, target, None, cards.cards[cards.size.get() - 1 - index])
 
 
 def _shuffle(f: Frame, node: s.Shuffle) -> None:
@@ -168,19 +144,29 @@ def _shuffle(f: Frame, node: s.Shuffle) -> None:
     if target.bank is f.layout.memory:
         views.charge_sort(f, lists.size_of(f, target), node)
     piles.shuffle(f, target)
+    if node in open_shuffles(f.program):
+        trace.log(f, abi.SHUFFLED, trace.number_of(f, target))
 
 
 def _sort(f: Frame, node: s.Sort) -> None:
     target: Live = f.lower(node.cards)
     points = maps.PointMap(f, node.map)
     with f.when(piles.has_order(target)):
-        views.sort(f, lists.listed(f, Live(target.bank, target.pile, True)), points, node, falling=True)
-    f.log(abi.SCRAMBLED, 0, target.pile)
+        views.sort(f, piles.to_reorder(f, target), points, node, falling=True)
 
 
 def _store(f: Frame, node: s.Store) -> None:
     values, number, value = f.field(f.layout.values), faces.slot_number(f, node.slot), f.value(node.value)
-    values[number] = value if node.how == "set" else values[number].op("add" if node.how == "inc" else "sub", value)
+    old = values[number]
+    values[number] = new = value if node.how == "set" else old.op("add" if node.how == "inc" else "sub", value)
+    if f.unit.traced:
+        with f.when(new.ne(old)):
+            trace.log(f, abi.STORED, number, new)
+
+
+def _store_map(f: Frame, node: s.StoreMap) -> None:
+    maps.store_map(f, node)
+    trace.log_maps(f)
 
 
 def _cycle(f: Frame, node: s.Cycle) -> None:
@@ -198,7 +184,6 @@ def _create_deck(f: Frame, node: s.CreateDeck) -> None:
     created[node.site] = done + 1
     with f.loop(size) as index:
         card = f.table((card for batch in batches for card in batch), 8)[done * size + index]
-        f.log(abi.MOVED, card, -1, abi.UNSEEN, target.pile, lists.size_of(f, target))
         piles.put(f, target, None, card)
 
 
@@ -207,7 +192,7 @@ def _create_teams(f: Frame, node: s.CreateTeams) -> None:
     frames = f.field(f.layout.current_team)
     for depth in range(f.team_depth + 1):
         frames[depth] = frames[depth].op("urem", len(f.program.lineups[node.lineup]))
-    f.log(abi.REGROUPED)
+    trace.log(f, abi.REGROUPED, node.lineup)
 
 
 def _action(perform: Callable[[Frame, Any], None]) -> Callable[[Frame, s.Action], None]:
@@ -226,7 +211,8 @@ def _action(perform: Callable[[Frame, Any], None]) -> Callable[[Frame, s.Action]
         if f.unit.traced:
             with f.when(True if f.trial is None else f.trial.mode.eq(FOR_REAL)):
                 f.work_field(f.unit.fired)[f.unit.actions[node]] = 1
-        perform(f, node)
+        with trace.action(f):
+            perform(f, node)
 
     return lower
 
@@ -247,7 +233,7 @@ RULES: Rules = {
     s.Reverse: _action(_reverse),
     s.Sort: _action(_sort),
     s.Store: _action(_store),
-    s.StoreMap: _action(maps.store_map),
+    s.StoreMap: _action(_store_map),
     s.Cycle: _action(_cycle),
     s.Pass: _action(lambda f, node: None),
     s.CreateDeck: _action(_create_deck),

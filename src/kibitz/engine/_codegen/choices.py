@@ -174,9 +174,9 @@ class ChoiceWriter:
             with f.when(mode.get().eq(ON_A_COPY)):
                 copy.copy_from(Array(f, f.state, 8), f.layout.size)
             state = f.builder.select(mode.get().eq(ON_A_COPY).ref, copy.address, f.state)
-            f.register(abi.TAG, 64)[0], events = tag, f.register(abi.EVENT_COUNT)[0]
+            f.register(abi.TAG, 64)[0], logged = tag, f.register(abi.TRACE_LENGTH)[0]
             status = Value(f, f.call(self._trial_name(self._number), 64, state, f.work, f.state, mode.get().ref))
-            f.register(abi.EVENT_COUNT)[0] = events
+            f.register(abi.TRACE_LENGTH)[0] = logged
             with f.when(status.eq(NEEDS_A_COPY)):
                 mode.set(ON_A_COPY)
                 f.jump(again)

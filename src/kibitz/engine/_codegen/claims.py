@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 
+from kibitz.engine._codegen import trace
 from kibitz.engine._codegen.actions import bind
 from kibitz.engine._codegen.code import Value
 from kibitz.engine._codegen.filters import is_safe, passing
@@ -38,7 +39,12 @@ def write_claims(f: Frame, choice: s.Choice) -> None:
                 elif isinstance(node, s.Guard):
                     absent |= claim.absent(node.condition, holds=True)
             shown = claim.shown(how)
-            f.log(abi.CLAIMED, int(shown is not None), pile, masks=(absent, f.mask() if shown is None else shown))
+            mask_words = f.layout.mask_bits // 32
+            with trace.record(f, abi.CLAIMED, abi.CLAIM_MASKS + 2 * mask_words) as words:
+                words[abi.CLAIM_HAND], words[abi.CLAIM_SHOWS] = pile, int(shown is not None)
+                for part, mask in enumerate((absent, f.mask() if shown is None else shown)):
+                    for word in range(mask_words):
+                        words[abi.CLAIM_MASKS + part * mask_words + word] = mask >> 32 * word
 
 
 def _hand(cards: Expr) -> object:

@@ -28,7 +28,7 @@ class RunWriter:
     def write(self) -> None:
         f, command = self._f, self._option.get()
         start, over, apply = f.block(), f.block(), f.block()
-        f.register(abi.FUEL)[0], f.register(abi.EVENT_COUNT)[0] = limits.STEPS, 0
+        f.register(abi.FUEL)[0], f.register(abi.TRACE_LENGTH)[0] = limits.STEPS, 0
         choice, listed = f.header(abi.CHOICE)[0], self._listed.get()
         f.register(abi.LISTED)[0] = 0
         f.jump_if(command.eq(abi.START), start)

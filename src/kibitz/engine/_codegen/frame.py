@@ -178,16 +178,3 @@ class Frame(Code):
         with self.loop(rank):
             rest.set(rest.get() & (rest.get() - 1))
         return offset + rest.get().lowest()
-
-    def log(self, kind: int, *words: Value | int, masks: tuple[Value, ...] = ()) -> None:
-        """Record an event, if this module is traced."""
-        if self.unit.traced:
-            counter = self.register(abi.EVENT_COUNT)
-            count = counter[0]
-            counter[0] = (count + 1).min(abi.EVENT_CAPACITY + 1)
-            with self.when(count < abi.EVENT_CAPACITY):
-                event = self.work_field(self.unit.events).at(count * self.unit.event_bytes)
-                for position, word in enumerate((kind, *words)):
-                    Array(self, event.address, 32)[position] = word
-                for position, mask in enumerate(masks):
-                    Array(self, event.at(4 * abi.EVENT_WORDS).address, mask.bits)[position] = mask

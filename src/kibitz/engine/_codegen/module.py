@@ -24,7 +24,7 @@ _WRITERS: dict[str, Callable[[Frame, Value, Value, Value], None]] = {
 
 
 def generate(layout: Layout, *, traced: bool, has_pdep: bool) -> Unit:
-    """The module of a game. A traced one also logs card moves and marks the actions that ran."""
+    """The module of a game. A traced one also logs what each action changed, and marks the actions that ran."""
     unit = Unit(layout, _RULES, traced=traced, has_pdep=has_pdep)
     for name, write in _WRITERS.items():
         f = Frame(unit, f"kibitz_{name}", [64, 64, 64], exported=True)

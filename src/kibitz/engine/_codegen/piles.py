@@ -1,12 +1,16 @@
-"""Taking cards out of piles and putting them in. Every real card is in exactly one pile, so none can overflow."""
+"""The only code that changes piles, and so the code that marks them for the trace.
+
+Every real card is in exactly one pile, so none can overflow.
+"""
 
 from __future__ import annotations
 
 from llvmlite import ir
 
+from kibitz.engine._codegen import trace
 from kibitz.engine._codegen.code import Array, Value
 from kibitz.engine._codegen.frame import Frame
-from kibitz.engine._codegen.lists import Live, pile_cards
+from kibitz.engine._codegen.lists import Listed, Live, listed, pile_cards, snapshot
 from kibitz.engine.runtime import abi
 from kibitz.engine.runtime._layout import VECTOR_BYTES, Bank
 from kibitz.rules.interpreter import shuffle_stream
@@ -28,6 +32,7 @@ def close_gap(f: Frame, cards: Array, index: Value, size: Value) -> None:
 
 def take_at(f: Frame, source: Live, index: Value, card: Value, *, top: bool) -> None:
     """Remove the card that lies at this index of an ordered pile."""
+    trace.touch(f, source)
     sizes = f.field(source.bank.sizes)
     size = sizes[source.pile]
     sizes[source.pile] = size - 1
@@ -40,6 +45,7 @@ def take_at(f: Frame, source: Live, index: Value, card: Value, *, top: bool) -> 
 def take(f: Frame, card: Value) -> Live:
     """Remove a card from its home, which is returned."""
     home = home_of(f, card)
+    trace.touch(f, home)
     f.field(f.layout.masks)[home.pile] ^= f.bit(card)
     if home.bank.ordered:
         with f.when(has_order(home)):
@@ -80,6 +86,7 @@ def position_of(f: Frame, pile: Value, card: Value) -> Value:
 def put(f: Frame, target: Live, index: Value | None, card: Value) -> None:
     """Insert a card at an index that is in range, or on top."""
     bank = target.bank
+    trace.touch(f, target)
     if target.ordered is not False:
         with f.when(has_order(target)):
             cards, sizes = pile_cards(f, bank, target.pile), f.field(bank.sizes)
@@ -95,13 +102,41 @@ def put(f: Frame, target: Live, index: Value | None, card: Value) -> None:
         f.field(bank.used)[target.pile] = 1
 
 
+def take_all(f: Frame, pile: Live) -> Listed:
+    """Empty an ordered pile."""
+    cards = snapshot(f, pile)
+    trace.touch(f, pile)
+    f.field(pile.bank.sizes)[pile.pile] = 0
+    f.field(f.layout.masks)[pile.pile] = 0
+    return cards
+
+
+def exchange(f: Frame, first: Value, second: Value) -> None:
+    """Put each of two cards where the other lies."""
+    homes, indexes = [home_of(f, first), home_of(f, second)], [f.local(), f.local()]
+    for card, home, index in zip((first, second), homes, indexes, strict=True):
+        with f.when(has_order(home)):
+            index.set(position_of(f, home.pile, card))
+    for card, home, index in zip((second, first), homes, indexes, strict=True):
+        trace.touch(f, home)
+        with f.when(has_order(home)):
+            pile_cards(f, home.bank, home.pile)[index.get()] = card
+        f.field(f.layout.masks)[home.pile] ^= f.bit(first) ^ f.bit(second)
+        f.field(f.layout.home)[card] = home.pile
+
+
+def to_reorder(f: Frame, pile: Live) -> Listed:
+    """The own array of a pile that keeps its order, for its cards to be rearranged."""
+    trace.touch(f, pile)
+    return listed(f, Live(pile.bank, pile.pile, True))
+
+
 def shuffle(f: Frame, target: Live) -> None:
     if target.ordered is not False:
         with f.when(has_order(target)):
             name = "shuffle" if target.bank is f.layout.real else "shuffle_memory"
             f.helper(name, lambda inner, pile: _shuffle(inner, target.bank, pile), target.pile)
-    if target.bank is f.layout.real:
-        f.log(abi.SCRAMBLED, 0, target.pile)
+    trace.touch(f, target)
 
 
 def _shuffle(f: Frame, bank: Bank, pile: Value) -> None:

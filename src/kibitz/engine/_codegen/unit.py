@@ -37,8 +37,7 @@ class Unit:
         self.sites: dict[tuple[Fault, Span], int] = {}
         self.actions = {node: n for n, node in enumerate(x for x in layout.nodes if isinstance(x, s.Action))}
         self.work = Allocator(abi.WORK_HEADER_BYTES)
-        self.event_bytes = 4 * abi.EVENT_WORDS + layout.mask_bits // 4
-        self.events = self.work.take(8, self.event_bytes * abi.EVENT_CAPACITY * traced)
+        self.trace = self.work.take(32, abi.TRACE_WORDS * traced)
         self.fired = self.work.take(8, len(self.actions) * traced)
         self._tables: dict[bytes, Any] = {}
         self._named_tables: dict[object, Any] = {}

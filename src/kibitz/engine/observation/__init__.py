@@ -1,1 +1,26 @@
-"""What a seat sees of a game."""
+"""What a seat sees: its view now, and its stream of events. ``tracing`` and ``native_history`` load Numba."""
+
+from kibitz.engine.observation._events import Event, Kind, Look, Sighting, described, looks_of, names_of, turn_of
+from kibitz.engine.observation._history import History, InterpretedHistory, Step
+from kibitz.engine.observation._publicity import is_open_choice, open_shuffles, sequels
+from kibitz.engine.observation._sight import Change, Recorder, Sight
+
+__all__ = [
+    "Change",
+    "Event",
+    "History",
+    "InterpretedHistory",
+    "Kind",
+    "Look",
+    "Recorder",
+    "Sight",
+    "Sighting",
+    "Step",
+    "described",
+    "is_open_choice",
+    "looks_of",
+    "names_of",
+    "open_shuffles",
+    "sequels",
+    "turn_of",
+]

@@ -42,6 +42,12 @@ def members(mask: int) -> list[int]:
     return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
 
 
+def map_bytes(layout: Layout) -> Field:
+    """The part of a state that holds its point maps."""
+    start, masks = layout.map_site.offset, layout.award_masks
+    return Field(start, 8, masks.offset + masks.bits // 8 * masks.length - start)
+
+
 def initial_state(layout: Layout) -> Buffer:
     """The cards as setup leaves them."""
     state, bank = new_buffer(layout.size), layout.real

@@ -20,6 +20,8 @@ FUNCTIONS = ("reset", "run", "option_keys", "redeal", "refill")
 RESET, RUN, OPTION_KEYS, REDEAL, REFILL = range(len(FUNCTIONS))
 
 START, LIST = -2, -1
+DEAL = -1
+"""A step is what one run does. It has the number of the choice that starts it, or this if it starts the game."""
 OVER, UNFINISHED, STOPPED, MISUSED = 0, -1, -2, -3
 FIRST_FAILURE = -4
 """Failure site n returns ``FIRST_FAILURE - n``."""
@@ -28,18 +30,19 @@ FIRST_FAILURE = -4
 KEY, LUCK, OPTIONS_SEEN, DECISIONS, CHOICE, MOVER, LINEUP, SCORES = 0, 2, 4, 6, 7, 8, 9, 10
 
 # The start of a work buffer, in 32-bit words. Another thread may set the first, STOP, to end a run early.
-STOP, FUEL, LISTED, LISTED_CHOICE, ACTED, DEPTH, TAG, EVENT_COUNT = 0, 1, 2, 3, 4, 5, 6, 8
+STOP, FUEL, LISTED, LISTED_CHOICE, ACTED, DEPTH, TAG, TRACE_LENGTH, TOUCHED = 0, 1, 2, 3, 4, 5, 6, 8, 9
 WORK_HEADER_BYTES = 64
 
-# A traced module logs what each ``run`` did, straight after the header. An event is six 32-bit words (the kind, a
-# card, the pile and position it left, the pile and position it reached) and then two card masks. A position of
-# UNSEEN is one that onlookers cannot tell. A count above EVENT_CAPACITY means that the log is incomplete.
-EVENT_CAPACITY = 4096
-EVENT_WORDS = 6
-UNSEEN = -1
-MOVED, SCRAMBLED, CLAIMED, REGROUPED = range(4)
-"""SCRAMBLED: the first pile was reordered. REGROUPED: the teams changed, and with them who sees what.
+# A traced module logs what each ``run`` did, in 32-bit words straight after the header, with every card face up. A
+# record is its kind, its length and that many words. A TRACE_LENGTH above TRACE_WORDS means that the log is incomplete.
+TRACE_AT, TRACE_WORDS, RECORD_HEADER = WORK_HEADER_BYTES // 4, 1 << 21, 2
+CARDS_CHANGED, SHUFFLED, STORED, STORED_MAP, REGROUPED, CLAIMED = range(6)
+"""CARDS_CHANGED ends every action: for each pile that it touched, the pile, its size and its cards. Piles of kind
+``mem`` are numbered after the real ones. SHUFFLED: a pile, if everyone sees that. STORED: a slot and its new value.
+STORED_MAP: the part of the state that holds point maps. REGROUPED: the lineup.
 
-CLAIMED, once for each statement of the choice and each hand that it reads: if that statement was the one chosen, the
-first pile held none of the first mask. If ``card`` is 1, it would also have shown a card of the second mask.
+CLAIMED, once for each statement of the choice and each hand that it reads: the hand, a flag and two card masks. If
+that statement was the one chosen, the hand held none of the first mask. With the flag, it would also have shown a card
+of the second.
 """
+CLAIM_HAND, CLAIM_SHOWS, CLAIM_MASKS = range(3)

@@ -7,7 +7,7 @@ so they are compiled without reference counting.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -23,6 +23,9 @@ from kibitz.rules.randomness import derive as derive_key
 Ints = NDArray[np.int64]
 Words = NDArray[np.int32]
 Floats = NDArray[np.float64]
+Rows: TypeAlias = NDArray[Any]
+"""A table of records: a structured array, read by field name."""
+Row: TypeAlias = Any
 
 lean_kernel = kernel(_nrt=False)
 inner_kernel = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
@@ -36,7 +39,7 @@ _intrinsic: Callable[[Callable[..., Any]], Callable[..., int]] = intrinsic
 
 @_intrinsic
 def call(typing: Any, address: Any, state: Any, buffer: Any, first: Any, second: Any, third: Any) -> Any:
-    """Call one of the functions that ``engine._abi`` describes."""
+    """Call one of the functions that ``abi`` describes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = [context.make_array(signature.args[i])(context, builder, arguments[i]).data for i in (1, 2)]
@@ -65,7 +68,7 @@ def _on_two_integers(write: Callable[[Any, Any, Any], Any]) -> Callable[[int, in
     return _intrinsic(typed)
 
 
-# As in ``rules._random``, with keys as signed integers.
+# As in ``rules.randomness``, with keys as signed integers.
 derive, below = _on_two_integers(_derive), _on_two_integers(_below)
 
 
@@ -92,6 +95,10 @@ def copy_words(typing: Any, target: Any, source: Any) -> Any:
         cgutils.raw_memcpy(builder, into.data, out_of.data, out_of.nitems, 4)
 
     return types.void(target, source), generate
+
+
+def row_type(**fields: type) -> np.dtype[np.void]:
+    return np.dtype(list(fields.items()), align=True)
 
 
 def run_key(seed: int) -> int:

@@ -3,7 +3,8 @@
 from kibitz.rules.interpreter._evaluate import Evaluator
 from kibitz.rules.interpreter._execute import point_map
 from kibitz.rules.interpreter._hooks import Chance, Observer, shuffle_stream
-from kibitz.rules.interpreter._labels import option_labels
+from kibitz.rules.interpreter._labels import Transfer, labels_and_picks, option_labels
+from kibitz.rules.interpreter._opening import opening
 from kibitz.rules.interpreter._position import Frame, PointMap, Position
 from kibitz.rules.interpreter._turns import Interpreter, Option
 
@@ -16,6 +17,9 @@ __all__ = [
     "Option",
     "PointMap",
     "Position",
+    "Transfer",
+    "labels_and_picks",
+    "opening",
     "option_labels",
     "point_map",
     "shuffle_stream",

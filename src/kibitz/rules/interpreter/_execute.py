@@ -127,10 +127,7 @@ class Executor(Evaluator):
         source = self.position.home.get(card)
         self.position.home[card] = target
         self.position.used.add(target)
-        if type(self.observer) is not Observer:
-            ends = [pile for pile in (source, target) if pile is not None]
-            seats = tuple(x for x in range(self.program.players) if any(pile.seen_by(x, self.teams) for pile in ends))
-            self.observer.moved(self.position, card, source, target, seats)
+        self.observer.moved(self.position, card, source, target)
 
     def _move(self, node: s.Move) -> None:
         card, view, index_in_view = self._source(node.source)

@@ -39,13 +39,16 @@ def shuffle_stream(pile: Pile) -> int:
 
 
 class Observer:
-    """Is told what happens, after it has happened. Options that are merely tried are not reported."""
+    """Is told what happens, after it has happened. Options that are merely tried are not reported.
+
+    It is told everything. What a seat may know of it is for ``engine.observation`` to say.
+    """
 
     def picked(self, position: Position, variable: Variable, item: object) -> None:
         """The option that is being applied bound an ``any`` to this item."""
 
-    def moved(self, position: Position, card: int, source: Pile | None, target: Pile, seen_by: tuple[int, ...]) -> None:
-        """A card changed its home, or was created. The seats in ``seen_by`` could see it at one end or both."""
+    def moved(self, position: Position, card: int, source: Pile | None, target: Pile) -> None:
+        """A card changed its home, or was created."""
 
     def remembered(self, position: Position, card: int, pile: Pile) -> None:
         """A ``mem`` location gained a reference, which everyone sees."""

@@ -18,26 +18,32 @@ from kibitz.rules.names import card_names, owned_name, seat_name
 
 
 def option_labels(interpreter: Interpreter, position: Position, options: list[Option]) -> list[str]:
+    return [label for label, _ in labels_and_picks(interpreter, position, options)]
+
+
+def labels_and_picks(
+    interpreter: Interpreter, position: Position, options: list[Option]
+) -> list[tuple[str, tuple[str, ...]]]:
     """For each option, as many of its first effects as tell it from the others: ``Q♠ to TRICK``, ``BET``."""
-    told = [_Narrator(interpreter.program, position).tell(interpreter, option) for option in options]
-    effects = [tuple(narrator.phrases()) for narrator in told]
+    told = [_Labeller(interpreter.program, position).tell(interpreter, option) for option in options]
+    effects = [tuple(labeller.phrases()) for labeller in told]
     prefixes = Counter(phrases[:n] for phrases in set(effects) for n in range(1, len(phrases) + 1))
     labels = []
-    for phrases, narrator in zip(effects, told, strict=True):
+    for phrases, labeller in zip(effects, told, strict=True):
         enough = next((n for n in range(1, len(phrases)) if prefixes[phrases[:n]] == 1), len(phrases))
-        labels.append(", ".join(phrases[: max(enough, narrator.after_last_pick)]))
+        labels.append(", ".join(phrases[: max(enough, labeller.after_last_pick)]))
     # Options that look alike may differ in picks whose effects the mover cannot foresee.
     picks: dict[str, set[str]] = {}
-    for label, narrator in zip(labels, told, strict=True):
-        picks.setdefault(label, set()).add(", ".join(narrator.picks))
+    for label, labeller in zip(labels, told, strict=True):
+        picks.setdefault(label, set()).add(", ".join(labeller.picks))
     return [
-        f"{label} ({', '.join(narrator.picks)})" if len(picks[label]) > 1 and narrator.picks else label
-        for label, narrator in zip(labels, told, strict=True)
+        (f"{label} ({', '.join(own)})" if len(picks[label]) > 1 and own else label, own)
+        for label, own in zip(labels, (tuple(labeller.picks) for labeller in told), strict=True)
     ]
 
 
 @dataclass
-class _Transfer:
+class Transfer:
     """Consecutive moves between the same two piles. An unseen card has no name."""
 
     source: str
@@ -51,7 +57,7 @@ class _Transfer:
         return f"{'a card' if len(self.cards) == 1 else f'{len(self.cards)} cards'} from {self.source} to {self.target}"
 
 
-class _Narrator(Observer, Chance):
+class _Labeller(Observer, Chance):
     """Runs one option on a copy. Once a rule has read an unseen card or drawn a number, it says no more."""
 
     def __init__(self, program: Program, position: Position) -> None:
@@ -61,13 +67,13 @@ class _Narrator(Observer, Chance):
             card for pile, cards in position.piles.items() if pile.seen_by(self._mover, teams) for card in cards
         }
         self._names = card_names(program.cards)
-        self._effects: list[str | _Transfer] = []
+        self._effects: list[str | Transfer] = []
         self._shuffled: set[int] = set()
         self._silent = False
         self.picks: list[str] = []
         self.after_last_pick = 0
 
-    def tell(self, interpreter: Interpreter, option: Option) -> _Narrator:
+    def tell(self, interpreter: Interpreter, option: Option) -> _Labeller:
         self._option = option
         with suppress(RuleFailure):
             interpreter.perform(Executor(self._program, self._before.copy(), self, self), option)
@@ -87,7 +93,7 @@ class _Narrator(Observer, Chance):
     def _name(self, card: int) -> str:
         return self._names[card] if card in self._seen and card not in self._shuffled else ""
 
-    def _say(self, effect: str | _Transfer) -> None:
+    def _say(self, effect: str | Transfer) -> None:
         if not self._silent:
             self._effects.append(effect)
 
@@ -104,12 +110,12 @@ class _Narrator(Observer, Chance):
         self.picks.append(number if self._silent or not text else text)
         self.after_last_pick = len(self._effects) + 1
 
-    def moved(self, position: Position, card: int, source: Pile | None, target: Pile, seen_by: tuple[int, ...]) -> None:
+    def moved(self, position: Position, card: int, source: Pile | None, target: Pile) -> None:
         ends = (owned_name(source, self._mover) if source else "the box", owned_name(target, self._mover))
         last = self._effects[-1] if self._effects else None
-        if not isinstance(last, _Transfer) or (last.source, last.target) != ends:
+        if not isinstance(last, Transfer) or (last.source, last.target) != ends:
             from_hand = source is not None and source[:3] == (PLAYER, self._mover, "iloc")
-            self._say(last := _Transfer(*ends, obvious=from_hand))
+            self._say(last := Transfer(*ends, obvious=from_hand))
         if not self._silent:
             last.cards.append(self._name(card))
 

@@ -115,7 +115,7 @@ class _Witness(Observer, Chance):
     def picked(self, position: Position, variable: e.Variable, item: object) -> None:
         self._read.clear()
 
-    def moved(self, position: Position, card: int, source: Pile | None, target: Pile, seen_by: tuple[int, ...]) -> None:
+    def moved(self, position: Position, card: int, source: Pile | None, target: Pile) -> None:
         if card in self._read and source is not None:
             self._opened.add(_label(source))
 

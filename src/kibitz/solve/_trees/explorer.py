@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from kibitz._core.errors import KibitzError
 from kibitz._core.text import listed
+from kibitz.engine.observation import Change, turn_of
 from kibitz.rules.analysis import Faces
 from kibitz.rules.interpreter import Interpreter, Option, Position, option_labels
 from kibitz.rules.ir import Pile, Program, RuleFailure
@@ -16,7 +17,7 @@ from kibitz.rules.ir import expressions as e
 from kibitz.rules.names import owned_name
 from kibitz.solve._games import CHANCE, InformationSet, Payoffs, distinct
 from kibitz.solve._trees.dealer import Decided, LazyDealer, Outcome, Undecided
-from kibitz.solve._trees.sight import Change, Memory, Recorder, Witness, is_private
+from kibitz.solve._trees.sight import LazyRecorder, Memory, Witness, is_private
 from kibitz.solve._trees.situations import Draft, action_names
 
 KEY = 0
@@ -58,11 +59,11 @@ class Explorer:
         self.program, self._faces = program, Faces(program, merged=merged)
         self.dealer = LazyDealer(self._faces)
         self._interpreter, self._narrator = Interpreter(program, self.dealer), Interpreter(self._faces.program)
-        self._witness = Witness(self._faces, self.dealer)
+        self._witness = Witness(program, self._faces, self.dealer)
         self._drafts: dict[tuple[int, int], Draft] = {}
         self._payoffs: dict[tuple[int, ...], Payoffs] = {}
         self._compares_cards = any(isinstance(n, e.Compare) and n.left.type is e.Type.CARD for n in program.walk())
-        self.root = Line((Memory(),) * program.players)
+        self.root = Line(tuple(map(self._witness.at_setup, range(program.players))))
 
     def next_node(self, line: Line) -> Found:
         """Play on to where chance or a player has a real choice, or to the end."""
@@ -89,7 +90,8 @@ class Explorer:
     def _played(self, line: Line) -> Line:
         if len(line.options) > MAX_DECISIONS:
             raise Unbounded(f"a game can last more than {MAX_DECISIONS} moves")
-        recorder = self._interpreter.observer = Recorder(self.program, self.dealer)
+        before = line.position or self._interpreter.setup(KEY)
+        recorder = self._interpreter.observer = LazyRecorder(self.program, before, self.dealer)
         try:
             if line.position is None:
                 position = self._interpreter.start(KEY)
@@ -134,7 +136,7 @@ class Explorer:
         for token in self.dealer.sighted:  # The tree deals cards in the order in which they were seen.
             self.dealer.read(token)
         mover, options = position.mover, self._interpreter.options(position)
-        turn: Hashable = mover, position.choice
+        turn = turn_of(position)
         memories = [
             self._witness.remember(memory, seat, line.changes, turn, opening=not line.options)
             for seat, memory in enumerate(line.memories)
@@ -161,7 +163,9 @@ class Explorer:
         draft.also(memories[mover].story)
         children = []
         for name, option in zip(draft.actions, options, strict=True):
-            after = [Memory(each.history, each.shown, each.lost, (*each.story, name)) for each in memories]
+            after = [
+                Memory(each.looks, each.in_sight, each.history, each.lost, (*each.story, name)) for each in memories
+            ]
             after[mover] = replace(after[mover], history=self._witness.extended(after[mover].history, name))
             children.append(
                 Line(tuple(after), position, (*line.options, option), None, self.dealer.decided, {}, line.shuffles)

@@ -1,15 +1,16 @@
-"""What each player has been shown: after every action, the piles they may look at, all sizes, and all stored values."""
+"""What each player remembers: their stream of events, over cards that are dealt only as they come to matter."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from kibitz.engine.observation import Change, Look, Recorder, Sight, Sighting, looks_of
+from kibitz.engine.runtime import Layout
 from kibitz.rules.analysis import Faces
-from kibitz.rules.interpreter import Observer, PointMap, Position
-from kibitz.rules.ir import Cell, Lineup, Pile, Program
-from kibitz.rules.ir import statements as s
+from kibitz.rules.interpreter import Position
+from kibitz.rules.ir import Pile, Program
+from kibitz.rules.ir.statements import Action
 from kibitz.rules.names import owned_name
 from kibitz.solve._trees.dealer import LazyDealer
 
@@ -18,68 +19,40 @@ class Recognisable(Exception):
     """A player may be meeting a card again, so marks that no rule reads could still tell them something."""
 
 
-class Change(NamedTuple):
-    """What one action did. Cards are still tokens: they need not be dealt unless somebody moves afterwards."""
+class LazyRecorder(Recorder):
+    """Cards are still tokens: they need not be dealt unless somebody moves afterwards. It keeps the shuffles too."""
 
-    teams: Lineup
-    piles: tuple[tuple[Pile, tuple[int, ...]], ...]
-    cells: tuple[tuple[Cell, int | str | PointMap], ...]
-    moves: tuple[tuple[int, Pile | None, Pile], ...]
-
-
-class Recorder(Observer):
-    """Collects the changes of one step, and its shuffles."""
-
-    def __init__(self, program: Program, dealer: LazyDealer) -> None:
+    def __init__(self, program: Program, position: Position, dealer: LazyDealer) -> None:
+        super().__init__(position)
         self._program, self._dealer = program, dealer
-        self._piles: list[Pile] = []
-        self._cells: list[tuple[Cell, int | str | PointMap]] = []
-        self._moves: list[tuple[int, Pile | None, Pile]] = []
-        self.changes: list[Change] = []
         self.shuffles: dict[tuple[Pile, int], tuple[int, ...]] = {}
 
-    def moved(self, position: Position, card: int, source: Pile | None, target: Pile, seen_by: tuple[int, ...]) -> None:
-        self._piles += [target] if source is None else [source, target]
-        self._moves.append((card, source, target))
-
-    def remembered(self, position: Position, card: int, pile: Pile) -> None:
-        self._piles.append(pile)
-        self._moves.append((card, position.home.get(card), pile))
-
     def reordered(self, position: Position, pile: Pile, shuffled: bool) -> None:
-        self._piles.append(pile)
+        super().reordered(position, pile, shuffled)
         if shuffled:
             self.shuffles[pile, position.shuffles[pile] - 1] = tuple(position.piles[pile])
 
-    def stored(self, position: Position, cell: Cell, old: object, new: int | str | PointMap) -> None:
-        if new != old and (old or new):
-            self._cells.append((cell, new))
-
-    def acted(self, position: Position, action: s.Action) -> None:
-        # These actions do not say which piles they affect.
-        if isinstance(action, s.Forget | s.CreateTeams | s.SwapCards | s.Faro):
-            self._piles += position.used
-        if self._piles or self._cells:
-            teams = self._program.lineups[position.lineup]
-            piles = tuple((pile, tuple(position.piles.get(pile, ()))) for pile in sorted(set(self._piles)))
-            for pile, tokens in piles:
-                if seats := tuple(seat for seat in range(self._program.players) if pile.seen_by(seat, teams)):
-                    for token in tokens:
-                        self._dealer.sighted.setdefault(token, seats)
-            self.changes.append(Change(teams, piles, tuple(self._cells), tuple(self._moves)))
-            self._piles, self._cells, self._moves = [], [], []
+    def acted(self, position: Position, action: Action) -> None:
+        recorded, teams = len(self.changes), self._program.lineups[position.lineup]
+        super().acted(position, action)
+        for pile, tokens in (pile for change in self.changes[recorded:] for pile in change.piles):
+            if seats := tuple(seat for seat in range(self._program.players) if pile.seen_by(seat, teams)):
+                for token in tokens:
+                    self._dealer.sighted.setdefault(token, seats)
 
 
 @dataclass(frozen=True)
 class Memory:
-    """One player's past. Equal ``history`` numbers mean the same information.
+    """One player's past. Equal ``history`` numbers mean the same stream of events.
 
-    ``shown`` is how each pile last looked, ``lost`` the kinds of card that have gone out of sight, and ``story`` the
-    past in words: the moves, and the cards that appeared between them.
+    ``looks`` is how each pile last looked, and ``in_sight`` the tokens of the real piles that the player sees. ``lost``
+    has the kinds of card that have gone out of sight, and ``story`` the past in words: the moves, and the cards that
+    appeared between them.
     """
 
+    looks: Mapping[Pile, tuple[Look, ...]]
+    in_sight: Mapping[Pile, tuple[int, ...]]
     history: int = 0
-    shown: Mapping[Pile, Hashable] = field(default_factory=dict)
     lost: frozenset[int] = frozenset()
     story: tuple[str, ...] = ()
 
@@ -87,39 +60,55 @@ class Memory:
 class Witness:
     """Turns changes into memories."""
 
-    def __init__(self, faces: Faces, dealer: LazyDealer) -> None:
-        self._faces, self._dealer = faces, dealer
+    def __init__(self, program: Program, faces: Faces, dealer: LazyDealer) -> None:
+        self._program, self._faces = program, faces
+        backs = {card.back: back for card, back in zip(program.cards, looks_of(program.cards).backs, strict=True)}
+        self._sight = Sight(
+            Layout(program), lambda token: faces.kinds[dealer.read(token)], lambda token: backs[dealer.back(token)]
+        )
         self._histories: dict[Hashable, int] = {}
+
+    def at_setup(self, seat: int) -> Memory:
+        in_sight = {pile: cards for pile, cards in self._program.deal if pile.seen_by(seat, self._program.lineups[0])}
+        return Memory(self._sight.at_setup(seat), in_sight)
 
     def extended(self, history: int, event: Hashable) -> int:
         return self._histories.setdefault((history, event), len(self._histories) + 1)
 
-    def remember(self, memory: Memory, seat: int, changes: list[Change], turn: Hashable, *, opening: bool) -> Memory:
-        shown, lost, story = dict(memory.shown), set(memory.lost), list(memory.story)
-        events = []
+    def remember(self, memory: Memory, seat: int, changes: list[Change], turn: Sighting, *, opening: bool) -> Memory:
+        looks, story, events = dict(memory.looks), list(memory.story), []
         for change in changes:
-            looks = [(pile, self._look(tokens, pile.seen_by(seat, change.teams))) for pile, tokens in change.piles]
-            news = tuple((pile, look) for pile, look in looks if shown.get(pile, ()) != look)
-            shown.update(news)
-            if news or change.cells:
-                events.append((news, change.cells))
-            for token, source, target in change.moves:
-                before, after = bool(source and source.seen_by(seat, change.teams)), target.seen_by(seat, change.teams)
-                if before == after:
-                    continue
-                kind = self._faces.kinds[self._dealer.read(token)]
-                if before:
-                    lost.add(kind)
-                elif kind in lost and kind in self._faces.mixed:
-                    raise Recognisable
-                elif not (opening and is_private(target)):
-                    self._tell(story, self._faces.names[kind], target, seat)
-        return Memory(self.extended(memory.history, (tuple(events), turn)), shown, frozenset(lost), tuple(story))
+            events += (seen := list(self._sight.sightings(looks, seat, change)))
+            if self._faces.mixed and change.piles:
+                memory = self._watch_merged_cards(memory, seat, change, seen)
+            teams = self._program.lineups[change.lineup]
+            for kind, source, target, cards, *_ in seen:
+                if kind in ("moved", "remembered") and target and cards[0] >= 0:
+                    was_seen = source.seen_by(seat, teams) if source else _is_held(cards[0], looks, target)
+                    if not was_seen and not (opening and is_private(target)):
+                        self._tell(story, self._faces.names[cards[0]], target, seat)
+        return replace(memory, looks=looks, history=self.extended(memory.history, (*events, turn)), story=tuple(story))
 
-    def _look(self, tokens: tuple[int, ...], visible: bool) -> Hashable:
-        if visible:
-            return tuple(self._faces.kinds[self._dealer.read(token)] for token in tokens)
-        return (len(tokens) or ()) if self._dealer.one_back else tuple(map(self._dealer.back, tokens))
+    def _watch_merged_cards(self, memory: Memory, seat: int, change: Change, seen: Sequence[Sighting]) -> Memory:
+        """Merging is sound only while a player could not use the marks that it removes."""
+        teams, kind, mixed = self._program.lineups[change.lineup], self._sight.face, self._faces.mixed
+        in_sight, lost = dict(memory.in_sight), set(memory.lost)
+        before: set[int] = set()
+        after: set[int] = set()
+        rearranged: set[int] = set()
+        for pile, tokens in change.piles:
+            old, new = in_sight.get(pile, ()), tokens if pile.seen_by(seat, teams) else ()
+            in_sight[pile] = new
+            before.update(old)
+            after.update(new)
+            if len(old) == len(new):
+                rearranged.update(kind(mine) for mine, was in zip(new, old, strict=True) if mine != was)
+        lost.update(map(kind, before - after))
+        elsewhere = {token for pile, tokens in memory.in_sight.items() if pile.kind != "mem" for token in tokens}
+        met_again = lost.intersection(map(kind, after - before - elsewhere))
+        if not met_again.isdisjoint(mixed) or (not seen and not rearranged.isdisjoint(mixed)):
+            raise Recognisable
+        return replace(memory, in_sight=in_sight, lost=frozenset(lost))
 
     @staticmethod
     def _tell(story: list[str], card: str, pile: Pile, seat: int) -> None:
@@ -128,6 +117,11 @@ class Witness:
             story[-1] += f" {card}"
         elif not (story and story[-1].startswith(f"{card} ") and story[-1].endswith(f" to {pile.name}")):
             story.append(f"{place} {card}")
+
+
+def _is_held(look: Look, looks: Mapping[Pile, tuple[Look, ...]], memory: Pile) -> bool:
+    """Whether a card that has just been remembered lies in sight."""
+    return memory.kind == "mem" and any(look in cards for pile, cards in looks.items() if pile.kind != "mem")
 
 
 def is_private(pile: Pile) -> bool:

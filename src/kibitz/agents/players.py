@@ -7,13 +7,14 @@ import importlib.util
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, SupportsIndex, runtime_checkable
 
 import numpy as np
 
 from kibitz._core.errors import KibitzError, did_you_mean, require_range
+from kibitz.agents.policy import Policy
 from kibitz.engine import Event, Game, Option, State, View
 from kibitz.engine.observation import History
 
@@ -57,6 +58,25 @@ class TreeSearch:
 
     def __str__(self) -> str:
         return f"ismcts{'+infer' * self.infer}:{self.simulations}"
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A policy from `kibitz.learn.train`. With ``simulations``, it also searches that many times at each decision."""
+
+    policy: Policy = field(repr=False)
+    simulations: int = 0
+    name: str = "trained"
+
+    def __post_init__(self) -> None:
+        require_range("simulations", self.simulations, 0, MAX_BUDGET)
+
+    @property
+    def infer(self) -> bool:
+        return self.simulations > 0
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.simulations}" if self.simulations else self.name
 
 
 class Turn:
@@ -116,7 +136,7 @@ class Agent(Protocol):
         """One of ``turn.options``, or its index."""
 
 
-Player = RandomPlayer | MonteCarlo | TreeSearch | Agent
+Player = RandomPlayer | MonteCarlo | TreeSearch | Trained | Agent
 
 _SEARCHERS: dict[str, type[MonteCarlo | TreeSearch]] = {"mc": MonteCarlo, "ismcts": TreeSearch}
 _FORMS = "an agent is random, mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS], or FILE.py:NAME for your own"
@@ -125,7 +145,7 @@ _FORMS = "an agent is random, mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS
 def as_player(agent: Player | str) -> Player:
     """A player, or the one that text such as ``mc:100``, ``ismcts+infer:2000`` or ``mine.py:Greedy`` stands for."""
     if not isinstance(agent, str):
-        if not isinstance(agent, RandomPlayer | MonteCarlo | TreeSearch | Agent) or isinstance(agent, type):
+        if not isinstance(agent, RandomPlayer | MonteCarlo | TreeSearch | Trained | Agent) or isinstance(agent, type):
             raise KibitzError(f"{agent!r} is not an agent", hint="an agent is an object with a choose(turn) method")
         return agent
     text = agent.strip()
@@ -159,6 +179,6 @@ def _imported(home: str, name: str) -> Player:
 
 def player_name(player: Player) -> str:
     """``mc:10`` for ours. An agent's ``name`` attribute, or else its class's name."""
-    if isinstance(player, RandomPlayer | MonteCarlo | TreeSearch):
+    if isinstance(player, RandomPlayer | MonteCarlo | TreeSearch | Trained):
         return str(player)
     return str(getattr(player, "name", type(player).__name__))

@@ -88,7 +88,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         }
         self._history = HistoryRows(compiled(self.game), history) if history else None
         for space in self.observation_spaces.values() if history else ():
-            space["history"] = spaces.Box(limits.INT_MIN, limits.INT_MAX, (history, len(Row._fields)), np.int32)
+            space["history"] = spaces.Box(limits.INT_MIN, limits.INT_MAX, (history, len(Row(0))), np.int32)
         self._state, self._work = compiled(self.game).native.new_state(), compiled(self.game).native.new_work()
         self._seed, self._number = resolve_seed(None), -1
         self._legal: dict[int, int] = {}

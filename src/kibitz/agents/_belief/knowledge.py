@@ -6,7 +6,6 @@ It is worked out from that seat's events, the guards' public claims, and the rul
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from kibitz._core.errors import KibitzError
 from kibitz.agents._belief.slots import Slots, blur, put, rule_out, swapped_away, take
 from kibitz.agents._belief.unseen import ANYWHERE, Unseen, created_cards, unseen_effects
 from kibitz.engine.observation import looks_of
+from kibitz.engine.observation.claims import read_claims
 from kibitz.engine.observation.tracing import (
     KIND,
     MOVED,
@@ -29,11 +29,9 @@ from kibitz.engine.observation.tracing import (
     project,
     restart,
 )
-from kibitz.engine.runtime import Layout, bit_set, find_pools
+from kibitz.engine.runtime import Layout, card_words, find_pools
 from kibitz.engine.runtime.abi import (
     CLAIM_HAND,
-    CLAIM_MASKS,
-    CLAIM_SHOWS,
     CLAIMED,
     DEAL,
     LINEUP,
@@ -108,14 +106,8 @@ def new_knowledge(layout: Layout, inferring: list[bool], state: Words, work: Wor
 def _card_sets(layout: Layout) -> Cards:
     deck, words = looks_of(layout.program.cards), layout.mask_bits // 64
 
-    def as_words(masks: Iterable[int]) -> Ints:
-        return np.array([[mask >> 64 * word & 2**64 - 1 for word in range(words)] for mask in masks], np.uint64).view(
-            np.int64
-        )
-
     def alike(looks: tuple[int, ...]) -> Ints:
-        masks = {look: bit_set(card for card, other in enumerate(looks) if other == look) for look in set(looks)}
-        return as_words(masks[look] for look in looks)
+        return card_words(np.equal.outer(looks, looks))
 
     copies, created = alike(deck.faces), np.zeros((len(layout.real.piles), words), np.int64)
     for piles, cards in created_cards(layout):
@@ -154,7 +146,7 @@ def _observe(known: Knowledge, step: int, mover: int, _: int) -> int:
         for index in range(len(events)):
             usable &= events[index, KIND] != TEAMS
         if usable:
-            _believe_claims(known, row, work, state[LINEUP])
+            _believe_claims(known, row)
             _learn(known, row, state[LINEUP], step, mover)
         else:
             _take_stock(known, row, state[LINEUP], False)
@@ -238,34 +230,10 @@ def _locate(known: Knowledge, row: int, face: int, in_hand: bool) -> None:
             rule_out(known.slots, row, pile, copies)
 
 
-@inner_kernel
-def _believe_claims(known: Knowledge, row: int, work: Words, lineup: int) -> None:
-    """Rule out of the mover's hands what every statement that fits the cards they showed would rule out."""
-    at, end, shown, absent = TRACE_AT, TRACE_AT + work[TRACE_LENGTH], known.spare[0], known.spare[1]
-    words = len(absent)
-    while at < end and work[at] == CLAIMED:
-        hand = work[at + RECORD_HEADER + CLAIM_HAND]
-        _find_shown(known, row, hand, lineup, shown)
-        for word in range(words):
-            absent[word] = -1
-        while at < end and work[at] == CLAIMED and work[at + RECORD_HEADER + CLAIM_HAND] == hand:
-            masks, fits = at + RECORD_HEADER + CLAIM_MASKS, work[at + RECORD_HEADER + CLAIM_SHOWS] == 0
-            for word in range(words):
-                fits |= shown[word] & long_word(work, masks + 2 * (words + word)) != 0
-            for word in range(words if fits else 0):
-                absent[word] &= long_word(work, masks + 2 * word)
-            at += RECORD_HEADER + work[at + 1]
-        rule_out(known.slots, row, hand, absent)
-
-
 @hot_kernel
-def _find_shown(known: Knowledge, row: int, hand: int, lineup: int, shown: Ints) -> None:
-    """The cards that went from a hand to where everyone sees them."""
-    sight, everyone = known.sight, (1 << len(known.rows)) - 1
-    for word in range(len(shown)):
-        shown[word] = 0
-    for index in range(sight.counts[row]):
-        event = sight.events[row, index]
-        if event[KIND] == MOVED and event[SOURCE] == hand and event[TARGET] >= 0:
-            for word in range(len(shown) if sight.table.viewers[lineup, event[TARGET]] == everyone else 0):
-                shown[word] |= known.cards.copies[event[VALUE], word]
+def _believe_claims(known: Knowledge, row: int) -> None:
+    work, at = known.work, TRACE_AT
+    while at < TRACE_AT + work[TRACE_LENGTH] and work[at] == CLAIMED:
+        hand = work[at + RECORD_HEADER + CLAIM_HAND]
+        at = read_claims(known.sight, row, work, at, known.cards.copies, known.spare)
+        rule_out(known.slots, row, hand, known.spare[1])

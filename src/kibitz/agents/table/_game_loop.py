@@ -41,7 +41,7 @@ class Seating(NamedTuple):
     state: Words
     work: Words
     choosers: Ints  # By seat: a closure from a key and ``measure`` to an option, which may fill ``found``.
-    observers: Ints  # Closures that are given the step and the mover after each run.
+    observers: Ints  # Closures that are given the step, the mover and the option after each run.
     found: Floats
     stop: Words  # Its STOP word ends play early.
     watched: Ints  # The words of the state whose final values are wanted.
@@ -117,5 +117,5 @@ def _step(table: Seating, command: int) -> int:
     step, mover = DEAL if command == START else table.state[CHOICE], table.state[MOVER]
     status = call(table.addresses[RUN], table.state, table.work, command, 0, table.limit)
     for observer in range(len(table.observers) if status > 0 else 0):
-        invoke(table.observers[observer], step, mover, 0)
+        invoke(table.observers[observer], step, mover, command)
     return status

@@ -14,7 +14,9 @@ from kibitz._core.errors import KibitzError
 from kibitz._core.jobs.cancelling import CancelToken
 from kibitz.agents._search import deciding
 from kibitz.agents._search.searchers import Searchers
-from kibitz.agents.players import Agent, MonteCarlo, Player, RandomPlayer, TreeSearch, Turn, player_name
+from kibitz.agents.players import Agent, MonteCarlo, Player, RandomPlayer, Trained, TreeSearch, Turn, player_name
+from kibitz.agents.policy.perception import Perception
+from kibitz.agents.policy.seating import TrainedSeat
 from kibitz.agents.table._game_loop import (
     CURSOR,
     EXTERNAL,
@@ -98,10 +100,20 @@ class Table:
         self.game, self.players, self.seed, self.limits = game, players, seed, limits or Limits()
         self.objective = search_objective(compiled(game).program, objective)
         layout, inferring = compiled(game).layout, [bool(getattr(player, "infer", False)) for player in players]
-        self._native = native = compiled(game).traced if any(inferring) else compiled(game).native
+        traced = any(inferring) or any(isinstance(player, Trained) for player in players)
+        self._native = native = compiled(game).traced if traced else compiled(game).native
         state, work = native.new_state().view(np.int32), native.new_work().view(np.int32)
         self.searchers = Searchers(compiled(game), inferring, state, work, self.limits.rollout)
         self._space, observers = self.searchers.space, [self.searchers.observe]
+        trained = {seat: player for seat, player in enumerate(players) if isinstance(player, Trained)}
+        self.trained: dict[int, TrainedSeat] = {}
+        if trained:
+            perception, measured = Perception(compiled(game), state, work), measure != deciding.NOTHING
+            for seat, player in trained.items():
+                self.trained[seat] = TrainedSeat(
+                    compiled(game), player, seat, perception, self.searchers, measured=measured
+                )
+            observers += [perception.watch, *(each.record for each in self.trained.values())]
         words = [abi.SCORES + seat for seat in range(game.players)]
         words += [layout.values.offset // 4 + layout.value_cells.index(cell) for cell in watch]
         self._seating = Seating(
@@ -171,6 +183,8 @@ class Table:
         player = self.players[seat]
         if isinstance(player, MonteCarlo | TreeSearch):
             return self.searchers.chooser(player, self.objective, seat).handle
+        if seat in self.trained:
+            return self.trained[seat].choose.handle
         return RANDOM if isinstance(player, RandomPlayer) else EXTERNAL
 
     def _new_log(self, numbers: range) -> Log:

@@ -150,6 +150,11 @@ class ChoiceWriter:
         entries.statements[entry] = self._number if f.unit.traced else self._twins[self._number]
         entries.ends[entry], entries.tags[entry] = self._total.get(), tag
         entries.masks[entry] = f.mask() if cards is None else cards
+        if f.unit.traced:
+            heads = [node for node in self._plans[self._number].head if isinstance(node, s.Pick) and node.open]
+            facts = _facts(f).at(entry * 2)
+            facts[abi.FACT_STATEMENT] = self._twins[self._number]
+            facts[abi.FACT_CARD] = picks.face(f, f.bound[heads[-1].variable]) if heads and cards is None else -1
         stored = self._picks.at(entry * self._stride)
         for depth, pick in enumerate(path):
             stored[depth] = pick
@@ -222,6 +227,27 @@ def _most_picks(how: Plan) -> int:
     if any(isinstance(node, s.Pick) for loop in loops for node in loop.walk()):
         in_tail = limits.PICKS
     return max(in_head, min(in_head + in_tail, limits.PICKS))
+
+
+def _facts(f: Frame) -> Array:
+    """By entry, in a traced module. A bundle's cards are in its mask instead."""
+    return f.work_field(f.unit.shared("facts", 32, 2 * (limits.OPTIONS + 1)))
+
+
+def write_option_facts(f: Frame) -> None:
+    entries, out, written, entry = Entries.of(f), Array(f, f.state, 32), f.local(), f.local()
+
+    def add(facts: Array, card: Value) -> None:
+        row = out.at(written.add(1) * 2)
+        row[abi.FACT_STATEMENT], row[abi.FACT_CARD] = facts[abi.FACT_STATEMENT], card
+
+    with f.repeat_while(lambda: written.get() < f.register(abi.LISTED)[0]):
+        facts, cards = _facts(f).at(entry.get() * 2), entries.masks[entry.add(1)]
+
+        with f.when(cards.eq(0)):
+            add(facts, facts[abi.FACT_CARD])
+        with f.each_bit(cards) as card:
+            add(facts, picks.face(f, card))
 
 
 def write_option_keys(f: Frame) -> None:

@@ -17,6 +17,17 @@ from kibitz.rules.ir.expressions import Type
 from kibitz.rules.randomness import RANDOM_PLAYER_STREAM
 
 
+def _score(f: Frame) -> None:
+    with f.loop(f.program.players) as seat:
+        f.field(f.layout.current)[0] = seat
+        f.header(abi.SCORES)[seat] = f.value(f.program.scoring)
+
+
+def write_standings(f: Frame) -> None:
+    f.register(abi.FUEL)[0] = limits.STEPS
+    _score(f)
+
+
 class RunWriter:
     def __init__(self, f: Frame, command: Value, random_seats: Value, limit: Value) -> None:
         self._f, self._random_seats, self._limit = f, random_seats, limit
@@ -39,9 +50,7 @@ class RunWriter:
         f.switch(choice, self._applications, over)
         f.enter(start)
         self._steps(f.program.steps)
-        with f.loop(f.program.players) as seat:
-            f.field(f.layout.current)[0] = seat
-            f.header(abi.SCORES)[seat] = f.value(f.program.scoring)
+        _score(f)
         f.header(abi.CHOICE)[0] = -1
         f.enter(over)
         f.leave(abi.OVER)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from kibitz.engine._codegen import actions, dealing, groups, picks, scalars, views
-from kibitz.engine._codegen.choices import write_option_keys
+from kibitz.engine._codegen.choices import write_option_facts, write_option_keys
 from kibitz.engine._codegen.code import Value
-from kibitz.engine._codegen.flow import RunWriter
+from kibitz.engine._codegen.flow import RunWriter, write_standings
 from kibitz.engine._codegen.frame import Frame
 from kibitz.engine._codegen.unit import Unit
 from kibitz.engine.runtime._bounds import too_large
@@ -20,6 +20,8 @@ _WRITERS: dict[str, Callable[[Frame, Value, Value, Value], None]] = {
     "option_keys": lambda f, *_: write_option_keys(f),
     "redeal": lambda f, seat, key, _: dealing.write_redeal(f, seat.to(32), key),
     "refill": lambda f, seat, key, _: dealing.write_refill(f, seat.to(32), key),
+    "option_facts": lambda f, *_: write_option_facts(f) if f.unit.traced else None,
+    "standings": lambda f, *_: write_standings(f) if f.unit.traced else None,
 }
 
 

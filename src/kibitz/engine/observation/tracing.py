@@ -5,13 +5,25 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz.engine.observation._events import looks_of
 from kibitz.engine.observation._sight import ordered_piles
 from kibitz.engine.runtime import Layout, abi
 from kibitz.engine.runtime.abi import CARDS_CHANGED, RECORD_HEADER, REGROUPED, TRACE_AT, TRACE_LENGTH, TRACE_WORDS
-from kibitz.engine.runtime.calls import Ints, Words, hot_kernel, inner_kernel, lean_kernel
+from kibitz.engine.runtime.calls import (
+    Ints,
+    Rows,
+    Words,
+    hot_kernel,
+    inner_kernel,
+    lean_kernel,
+    long_word,
+    lowest_bit,
+    row_type,
+)
 from kibitz.rules.interpreter import Position
+from kibitz.rules.limits import PLAYERS
 
 MOVED, SHOWN, SHUFFLED, REMEMBERED, FORGOT, STORED, STORED_MAP, TEAMS = range(8)
 
@@ -21,6 +33,8 @@ looks start in ``Projection.shown``, or for STORED_MAP where its record starts i
 """
 
 NOWHERE = -1
+SPECTATOR = PLAYERS
+"""A seat that sees only what everyone does."""
 MOST_EVENTS = 1 << 17
 
 _PILE, _LOOK = range(2)
@@ -38,10 +52,11 @@ class Piles(NamedTuple):
     faces: Ints
     backs: Ints
     real_piles: int
+    in_state: Rows  # The byte at which a state has each pile's array or else its mask, and the word with its size.
 
 
 class Projection(NamedTuple):
-    """One game's events at its last step, for ``seats``. Only with ``detailed`` are there SHOWN and STORED events."""
+    """One game's events at its last step, for ``seats``. Only with ``detailed`` are there SHOWN and STORED_MAP."""
 
     table: Piles
     seats: Ints
@@ -65,11 +80,14 @@ def new_projection(layout: Layout, seats: list[int], start: Position, *, detaile
     program, piles = layout.program, (*layout.real.piles, *layout.memory.piles)
     viewers = np.full((len(program.lineups), len(piles)), (1 << program.players) - 1, np.int64)
     viewers[:, : len(layout.real.piles)] = np.reshape(layout.viewers, (len(viewers), -1))
+    viewers[:, [pile.kind in ("vloc", "mem") for pile in piles]] |= 1 << SPECTATOR
     by_rank, deck = np.array(sorted(range(len(piles)), key=piles.__getitem__), np.int64), looks_of(program.cards)
     in_order = ordered_piles(layout)
     ordered = np.array([pile in in_order for pile in piles], np.int64)
     faces, backs = np.array(deck.faces, np.int64), np.array(deck.backs, np.int64)
-    table = Piles(viewers, ordered, np.argsort(by_rank), by_rank, faces, backs, len(layout.real.piles))
+    table = Piles(
+        viewers, ordered, np.argsort(by_rank), by_rank, faces, backs, len(layout.real.piles), _in_state(layout)
+    )
     room = max(layout.card_count, layout.memory.capacity if layout.memory.piles else 0)
     cards, sizes = np.zeros((len(piles), room), np.int32), np.zeros(len(piles), np.int64)
     for number, pile in enumerate(piles):
@@ -94,6 +112,17 @@ def new_projection(layout: Layout, seats: list[int], start: Position, *, detaile
     )
 
 
+def _in_state(layout: Layout) -> Rows:
+    rows = [
+        (bank.cards.offset + pile * bank.stride, bank.sizes.offset // 4 + pile)
+        if pile < bank.ordered
+        else (layout.masks.offset + pile * layout.mask_bits // 8, 0)
+        for bank in (layout.real, layout.memory)
+        for pile in range(len(bank.piles))
+    ]
+    return np.array(rows, row_type(cards=np.int64, size=np.int64))
+
+
 @inner_kernel
 def restart(sight: Projection, lineup: int) -> None:
     sight.registers[_LINEUP] = lineup
@@ -101,6 +130,23 @@ def restart(sight: Projection, lineup: int) -> None:
         sight.sizes[pile] = sight.first_sizes[pile]
         for position in range(sight.sizes[pile]):
             sight.cards[pile, position] = sight.first_cards[pile, position]
+
+
+@hot_kernel
+def copy_piles(sight: Projection, state: Words, state_bytes: NDArray[np.uint8]) -> None:
+    """Go on from this state instead."""
+    table = sight.table
+    sight.registers[_LINEUP] = state[abi.LINEUP]
+    for pile in range(len(sight.sizes)):
+        size, where = 0, table.in_state[pile]
+        for position in range(state[where["size"]] if table.ordered[pile] else 0):
+            sight.cards[pile, position], size = state_bytes[where["cards"] + position], size + 1
+        for word in range(0 if table.ordered[pile] else (len(table.faces) + 63) // 64):
+            rest = long_word(state, where["cards"] // 4 + 2 * word)
+            while rest:
+                sight.cards[pile, size] = 64 * word + lowest_bit(rest)
+                rest, size = rest & rest - 1, size + 1
+        sight.sizes[pile] = size
 
 
 @lean_kernel
@@ -121,7 +167,7 @@ def project(sight: Projection, work: Words, skipped: int) -> bool:
                 _cards_changed(sight, work, body, at)
         elif kind == REGROUPED:
             _regrouped(sight, work[body])
-        elif kind == abi.SHUFFLED or (sight.detailed and kind != abi.CLAIMED):
+        elif kind == abi.SHUFFLED or kind == abi.STORED or (sight.detailed and kind == abi.STORED_MAP):
             for row in range(len(sight.seats)):
                 if kind == abi.SHUFFLED:
                     _emit(sight, row, SHUFFLED, NOWHERE, work[body], 0)

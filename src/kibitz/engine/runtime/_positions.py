@@ -119,3 +119,9 @@ def _enclosing(steps: tuple[s.Step, ...], choice: s.Choice) -> Iterator[list[s.S
             yield []
         elif isinstance(step, s.Stage):
             yield from ([step, *inner] for inner in _enclosing(step.steps, choice))
+
+
+def card_words(members: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """From a row of flags for each set of cards, a row of 64-bit words."""
+    padded = np.pad(members, [(0, 0), (0, -members.shape[1] % 64)])
+    return np.packbits(padded, axis=1, bitorder="little").view("<i8").astype(np.int64)

@@ -14,10 +14,19 @@ Every exported function is ``int64 f(state*, buffer*, int64, int64, int64)``:
     Deal the cards that the seat cannot see afresh, within their backs and their pools, and rekey all later chance.
 ``refill(state, cards, seat, key)``
     The same with the given cards (bytes), for the hidden piles in order, each from the bottom.
+
+These two do nothing unless the module is traced:
+
+``option_facts(facts, work)``
+    Two 32-bit words for each listed option: its statement, and the face of the last card that it picks in sight, or -1.
+``standings(state, work)``
+    Score the game as if it were over, which spoils the state for play. Returns 0, or a failure.
 """
 
-FUNCTIONS = ("reset", "run", "option_keys", "redeal", "refill")
-RESET, RUN, OPTION_KEYS, REDEAL, REFILL = range(len(FUNCTIONS))
+FUNCTIONS = ("reset", "run", "option_keys", "redeal", "refill", "option_facts", "standings")
+RESET, RUN, OPTION_KEYS, REDEAL, REFILL, OPTION_FACTS, STANDINGS = range(len(FUNCTIONS))
+
+FACT_STATEMENT, FACT_CARD = range(2)
 
 START, LIST = -2, -1
 DEAL = -1

@@ -78,6 +78,20 @@ def bit_count(typing: Any, word: Any) -> Any:
 
 
 @_intrinsic
+def lowest_bit(typing: Any, word: Any) -> Any:
+    """The position of the lowest set bit, which must exist."""
+    return types.int64(types.int64), lambda _, builder, __, arguments: builder.cttz(*arguments, cgutils.true_bit)
+
+
+@_intrinsic
+def bit_length(typing: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(_LONG(64), builder.ctlz(*arguments, cgutils.false_bit))
+
+    return types.int64(types.int64), generate
+
+
+@_intrinsic
 def long_word(typing: Any, words: Any, index: Any) -> Any:
     """The 64-bit word that starts at an index of an array of 32-bit ones."""
 
@@ -92,7 +106,7 @@ def long_word(typing: Any, words: Any, index: Any) -> Any:
 def copy_words(typing: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         into, out_of = (context.make_array(source)(context, builder, argument) for argument in arguments)
-        cgutils.raw_memcpy(builder, into.data, out_of.data, out_of.nitems, 4)
+        cgutils.raw_memmove(builder, into.data, out_of.data, out_of.nitems, 4)
 
     return types.void(target, source), generate
 

@@ -1,0 +1,1 @@
+"""Training strong players by self-play."""

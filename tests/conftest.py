@@ -15,6 +15,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+os.environ["KIBITZ_TRAINING"] = "0.01"  # The agent `trained` takes a moment, here and in every process started here.
+
 
 @dataclass
 class Run:

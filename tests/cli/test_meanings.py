@@ -31,17 +31,19 @@ def with_wins(result, **wins):
 
 def test_shared_wins_are_not_taken_for_skill_or_an_early_finish(result):
     assert result.heuristics["order"].mean == 1
-    assert meaning(result, "order").startswith("No gain from skill shows: ties or the seat")
+    assert meaning(result, "order").startswith("Under mc:10's play, no gain from skill shows: ties or the seat")
     for name in ("drama", "security"):
         assert "2.0 of the 3 sides share first place" in meaning(result, name)
 
 
 def test_an_unfair_seat_is_named_even_if_the_first_is_fair(result):
     assert "seat 3 takes 15.0%" in meaning(with_wins(result, random=(340, 510, 150)), "fairness")
-    assert meaning(with_wins(result, random=(333, 350, 317)), "fairness").startswith("No edge shows.")
+    assert meaning(with_wins(result, random=(333, 350, 317)), "fairness").startswith(
+        "Under random play, no edge shows."
+    )
 
 
 def test_skill_is_the_gain_over_a_random_player_in_the_same_seat(result):
     # z = 2.6, although the two intervals overlap.
     close = with_wins(result, random=(700, 150, 150), one_ai=(752, 124, 124))
-    assert meaning(close, "order_ties_split").startswith("Skill helps a little.")
+    assert meaning(close, "order_ties_split").startswith("Under mc:10's play, skill helps a little.")

@@ -39,6 +39,6 @@ def test_help_lists_every_command_under_its_audience(kibitz):
 
 def test_a_hint_says_what_its_numbers_are_and_play_names_its_report(kibitz, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("h\n1\n1\n"))
-    text = kibitz("play", "kuhn", "--seed", 1, "--out", "game.html").out
+    text = kibitz("play", "kuhn", "--agent", "mc", "--seed", 1, "--out", "game.html").out
     assert "from 0 for last to 1 for first" in text
     assert "Report: game.html" in text

@@ -32,6 +32,8 @@ def dask():
         "playtest kuhn --games 60 --agent mine.py:Last",
         "compare kuhn --vary CARDS=3,4 --games 100 --aim drama=max",
         "match kuhn mc:4 --games 250 --samples 0",
+        "match kuhn trained trained:3 --games 600 --samples 0",
+        "compare kuhn --vary CARDS=3,5 --games 30 --agent trained --trainings 2",
     ],
 )
 def test_a_cluster_gives_the_local_result(kibitz, dask, command):

@@ -63,7 +63,7 @@ def test_a_game_does_not_differ_from_itself(kibitz):
             (0, 0, 0, False)
         }
     assert not list(Path().iterdir())
-    assert "No difference: every figure is the same." in kibitz("compare", "kuhn", "kuhn", "--out", "a.json").out
+    assert "No difference: every figure is the same, under" in kibitz("compare", "kuhn", "kuhn", "--out", "a.json").out
 
 
 def test_fairness_differs_by_what_the_rules_imply(draw):

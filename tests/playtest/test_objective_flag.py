@@ -51,7 +51,7 @@ def test_a_match_is_played_and_exploited_for_the_objective(kibitz, for_score):
 def test_a_hint_is_in_the_objectives_units(kibitz, for_score, monkeypatch):
     path, flags = for_score
     monkeypatch.setattr("sys.stdin", io.StringIO("h\n2\n"))
-    said = kibitz("play", path, *flags).out
+    said = kibitz("play", path, *flags, "--agent", "mc").out
     assert all(text in said for text in ("The score that", "(-50.00)", "(-1.00)", "It would play 2"))
 
 

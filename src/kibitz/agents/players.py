@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -14,11 +15,13 @@ from typing import Protocol, SupportsIndex, runtime_checkable
 import numpy as np
 
 from kibitz._core.errors import KibitzError, did_you_mean, require_range
+from kibitz._core.files import StrPath
 from kibitz.agents.policy import Policy
 from kibitz.engine import Event, Game, Option, State, View
 from kibitz.engine.observation import History
 
 MAX_BUDGET = 1_000_000
+MAX_TRAININGS = 1000
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,45 @@ class Trained:
     name: str = "trained"
 
     def __post_init__(self) -> None:
+        if not isinstance(self.policy, Policy):
+            raise KibitzError(
+                f"a trained player needs a policy, not a {type(self.policy).__name__}",
+                hint="give the policy of a result of kibitz.learn.train, or read a file with Trained.load",
+            )
         require_range("simulations", self.simulations, 0, MAX_BUDGET)
+
+    @classmethod
+    def load(cls, path: StrPath, simulations: int = 0) -> Trained:
+        """The player in a file that `kibitz train` saved."""
+        from kibitz.agents.policy.files import load_policy
+
+        return cls(load_policy(path), simulations, os.fspath(path))
 
     @property
     def infer(self) -> bool:
         return self.simulations > 0
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.simulations}" if self.simulations else self.name
+
+
+@dataclass(frozen=True)
+class Untrained:
+    """The agent ``trained``, until there is a game to train it for. Each ``training`` has luck of its own."""
+
+    simulations: int = 0
+    training: int = 1
+
+    def __post_init__(self) -> None:
+        require_range("simulations", self.simulations, 0, MAX_BUDGET)
+        require_range("the number of a training", self.training, 1, MAX_TRAININGS)
+
+    @property
+    def name(self) -> str:
+        return "trained" if self.training == 1 else f"trained@{self.training}"
+
+    def with_policy(self, policy: Policy) -> Trained:
+        return Trained(policy, self.simulations, self.name)
 
     def __str__(self) -> str:
         return f"{self.name}:{self.simulations}" if self.simulations else self.name
@@ -139,11 +176,25 @@ class Agent(Protocol):
 Player = RandomPlayer | MonteCarlo | TreeSearch | Trained | Agent
 
 _SEARCHERS: dict[str, type[MonteCarlo | TreeSearch]] = {"mc": MonteCarlo, "ismcts": TreeSearch}
-_FORMS = "an agent is random, mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS], or FILE.py:NAME for your own"
+_NAMES = ("random", "trained", *_SEARCHERS, *(f"{name}+infer" for name in _SEARCHERS))
+_FORMS = (
+    "an agent is random, mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS], trained[:SIMULATIONS], "
+    "FILE.agent[:SIMULATIONS], or FILE.py:NAME for your own"
+)
+_TRAINED = re.compile(r"trained(?:@([0-9]{1,12}))?(?::([0-9]{1,12}))?", re.IGNORECASE)
+_AGENT_FILE = re.compile(r"(.+\.agent)(?::([0-9]{1,12}))?", re.IGNORECASE)
+
+
+def read_agent(agent: Player | Untrained | StrPath) -> Player | Untrained:
+    """`as_player`, for callers that can train the agent ``trained``."""
+    agent = os.fspath(agent) if isinstance(agent, os.PathLike) else agent
+    if isinstance(agent, str) and (found := _TRAINED.fullmatch(agent.strip())):
+        return Untrained(int(found[2] or 0), int(found[1] or 1))
+    return agent if isinstance(agent, Untrained) else as_player(agent)
 
 
 def as_player(agent: Player | str) -> Player:
-    """A player, or the one that text such as ``mc:100``, ``ismcts+infer:2000`` or ``mine.py:Greedy`` stands for."""
+    """A player, or the one that text such as ``mc:100``, ``hearts.agent:200`` or ``mine.py:Greedy`` stands for."""
     if not isinstance(agent, str):
         if not isinstance(agent, RandomPlayer | MonteCarlo | TreeSearch | Trained | Agent) or isinstance(agent, type):
             raise KibitzError(f"{agent!r} is not an agent", hint="an agent is an object with a choose(turn) method")
@@ -154,9 +205,15 @@ def as_player(agent: Player | str) -> Player:
     if found := re.fullmatch(r"(mc|ismcts)(\+infer)?(?::([0-9]{1,12}))?", text.lower()):
         kind, infer = _SEARCHERS[found[1]], bool(found[2])
         return kind(int(found[3]), infer) if found[3] else kind(infer=infer)
+    if found := _AGENT_FILE.fullmatch(text):
+        return Trained.load(found[1], int(found[2] or 0))
+    if _TRAINED.fullmatch(text):
+        raise KibitzError(f"{text} cannot be trained here", hint="train it with `kibitz train`, and name its file")
     home, _, name = text.rpartition(":")
-    if not home or not name.isidentifier() or home.lower().partition("+")[0] in _SEARCHERS:
-        near = did_you_mean(text.partition(":")[0], ["random", *_SEARCHERS, *(f"{x}+infer" for x in _SEARCHERS)])
+    is_ours = home.lower().partition("+")[0] in (*_SEARCHERS, "trained")
+    is_file = _AGENT_FILE.fullmatch(home) and Path(home).is_file()  # Otherwise it may be a package's module.
+    if not home or not name.isidentifier() or is_ours or is_file:
+        near = did_you_mean(text.partition(":")[0], _NAMES)
         raise KibitzError(f"unknown agent {agent!r}", hint=near or _FORMS)
     return as_player(_imported(home, name))
 
@@ -177,8 +234,8 @@ def _imported(home: str, name: str) -> Player:
     return agent
 
 
-def player_name(player: Player) -> str:
+def player_name(player: Player | Untrained) -> str:
     """``mc:10`` for ours. An agent's ``name`` attribute, or else its class's name."""
-    if isinstance(player, RandomPlayer | MonteCarlo | TreeSearch | Trained):
+    if isinstance(player, RandomPlayer | MonteCarlo | TreeSearch | Trained | Untrained):
         return str(player)
     return str(getattr(player, "name", type(player).__name__))

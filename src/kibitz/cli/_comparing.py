@@ -34,6 +34,9 @@ def compare(
     ] = None,
     rollouts: flags.Rollouts = None,
     agent: flags.AgentName = None,
+    trainings: Annotated[
+        int | None, Parameter(help="With --agent trained: independent players for each variant. By default 4.")
+    ] = None,
     objective: flags.Objective = None,
     track: flags.Track = None,
     settings: flags.Set = None,
@@ -62,6 +65,7 @@ def compare(
             aim=_each_once("--aim", aim),
             rollouts=rollouts,
             agent=agent,
+            trainings=trainings,
             objective=objective,
             track=track or (),
             seed=seed,
@@ -85,7 +89,7 @@ def match(
     /,
     *agents: Annotated[
         str,
-        Parameter(name="AGENT", help="random, mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS] or FILE.py:NAME."),
+        Parameter(name="AGENT", help=f"random, {flags.AGENTS}"),
     ],
     games: Annotated[
         int, Parameter(name=["--games", "--deals"], help="Deals, each of which is played in every seating.")
@@ -118,7 +122,7 @@ def match(
     with progress_bar() as progress:
         result = library.match(
             rules,
-            agents,
+            flags.agent_names(agents),
             games,
             objective=objective,
             ladder=_budgets(ladder),

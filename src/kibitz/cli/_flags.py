@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,15 +35,16 @@ SeatsFrom = Annotated[
     Parameter(help="The number of the first seat in the rule file, 0 or 1, where the file does not show it."),
 ]
 Rollouts = Annotated[int | None, Parameter(help="Random games that the AI plays after each option. By default 10.")]
-AgentName = Annotated[
-    str | None,
-    Parameter(help="The AI: mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS], or FILE.py:NAME for your own."),
-]
+AGENTS = (
+    "mc[+infer][:ROLLOUTS], ismcts[+infer][:SIMULATIONS], trained[:SIMULATIONS], FILE.agent[:SIMULATIONS], "
+    "or FILE.py:NAME for your own."
+)
+AgentName = Annotated[str | None, Parameter(help=f"The AI: {AGENTS}")]
 Objective = Annotated[
     str | None,
     Parameter(
         help="What the AI plays for: score, margin, rank or win. "
-        "By default what the rule file's `;; play for:` names, or else study-rank."
+        "By default what the rule file's `;; play for:` names, or else study-rank; training makes its own choice."
     ),
 ]
 Track = Annotated[
@@ -59,6 +63,15 @@ def assignments(flag: str, texts: list[str] | None) -> dict[str, str]:
             raise KibitzError(f"{flag} takes NAME=VALUE, not {text!r}")
         pairs[name] = value
     return pairs
+
+
+def agent_names(texts: Iterable[str]) -> list[str]:
+    """Agents may also be divided by commas, unless the comma is in the name of a file."""
+    names = []
+    for text in texts:
+        is_file = os.path.isfile(re.sub(r":\w+$", "", text))  # noqa: PTH113 - Path raises on odd names.
+        names += [text] if is_file else [name for name in text.split(",") if name.strip()]
+    return names
 
 
 def load_game(game: str, settings: list[str] | None, seats_from: int | None) -> Game:

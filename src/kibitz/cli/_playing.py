@@ -1,18 +1,20 @@
 """The commands about one game: replaying it, and playing it in the terminal."""
 
 import sys
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, TextIO
 
 from cyclopts import App, Parameter
 
 from kibitz._core.text import printable
 from kibitz.cli import _flags as flags
-from kibitz.cli._console import destination, finish
+from kibitz.cli._console import destination, finish, progress_bar
 
 if TYPE_CHECKING:
     from kibitz.playtest import Prompt
 
 _RANK = "rank, from 0 for last to 1 for first,"
+_LEAD = "lead in score over the others' mean, where more is better,"
 _PAYOFFS = {"score": "score", "margin": "margin", "rank": _RANK, "win": "share of the win", "study-rank": _RANK}
 
 
@@ -45,18 +47,20 @@ def replay(
     from kibitz import playtest as library
 
     out = destination(out, json=json)
-    result = library.replay(
-        flags.load_game(rules, settings, seats_from),
-        seed,
-        game,
-        experiment=experiment,
-        rollouts=rollouts,
-        agent=agent,
-        agents=agents,
-        objective=objective,
-        seat=None if seat is None else seat - 1,
-        max_decisions=max_decisions,
-    )
+    with progress_bar() as progress:
+        result = library.replay(
+            flags.load_game(rules, settings, seats_from),
+            seed,
+            game,
+            experiment=experiment,
+            rollouts=rollouts,
+            agent=agent,
+            agents=None if agents is None else flags.agent_names(agents),
+            objective=objective,
+            seat=None if seat is None else seat - 1,
+            max_decisions=max_decisions,
+            progress=progress,
+        )
     finish(result, json=json, out=out)
     if result.failure:
         raise result.failure
@@ -68,7 +72,7 @@ def play(
     /,
     *,
     seat: Annotated[int, Parameter(help="Your seat. The first is 1.")] = 1,
-    agent: flags.AgentName = "mc+infer:200",
+    agent: flags.AgentName = "trained",
     objective: flags.Objective = None,
     settings: flags.Set = None,
     seats_from: flags.SeatsFrom = None,
@@ -83,7 +87,16 @@ def play(
 
     out, rules = destination(out, json=json), flags.load_game(game, settings, seats_from)
     person = _Terminal(sys.stderr if json else sys.stdout)
-    result = library.play(rules, person.ask, seat=seat - 1, agent=agent or "", objective=objective, seed=seed)
+    with ExitStack() as waiting:
+
+        def ask(prompt: "Prompt") -> int | None:
+            waiting.close()  # The bar of any training must be gone before the person types.
+            return person.ask(prompt)
+
+        progress = waiting.enter_context(progress_bar())
+        result = library.play(
+            rules, ask, seat=seat - 1, agent=agent or "", objective=objective, seed=seed, progress=progress
+        )
     person.say(moves_text(result.moves[person.heard :]), f"{outcome(result).text} The seed was {result.seed}.")
     if json:
         finish(result, json=True, out=out)
@@ -122,7 +135,8 @@ class _Terminal:
             if answer in ("h", "hint", "?"):
                 best, worth = prompt.hint()
                 rows = (f"{row}  ({value:.2f})" for row, value in zip(menu, worth, strict=True))
-                heading = f"The {_PAYOFFS[prompt.objective]} that the AI expects of each option:"
+                payoff = _LEAD if prompt.relative else _PAYOFFS[prompt.objective]
+                heading = f"The {payoff} that the AI expects of each option:"
                 self.say(heading, *rows, f"It would play {best.index + 1}: {best.label}")
             elif answer in (str(option.index + 1) for option in prompt.options):
                 return int(answer) - 1

@@ -2,7 +2,15 @@
 
 from kibitz.agents._search.deciding import DENOISED_SPREAD, EVERYTHING, FIRST_LEAD, LEADS, NOTHING, SPREAD
 from kibitz.agents.table._random_play import random_games
-from kibitz.agents.table._table import ROLLOUT_DECISIONS, AgentError, Limits, RolloutCounts, Table, Transcript
+from kibitz.agents.table._table import (
+    ROLLOUT_DECISIONS,
+    AgentError,
+    Limits,
+    RolloutCounts,
+    Table,
+    Transcript,
+    played_for,
+)
 
 __all__ = [
     "DENOISED_SPREAD",
@@ -17,5 +25,6 @@ __all__ = [
     "RolloutCounts",
     "Table",
     "Transcript",
+    "played_for",
     "random_games",
 ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from kibitz._core.jobs.cancelling import CancelToken
 from kibitz.agents._search import deciding
 from kibitz.agents._search.searchers import Searchers
 from kibitz.agents.players import Agent, MonteCarlo, Player, RandomPlayer, Trained, TreeSearch, Turn, player_name
+from kibitz.agents.policy.files import require_fit
 from kibitz.agents.policy.perception import Perception
 from kibitz.agents.policy.seating import TrainedSeat
 from kibitz.agents.table._game_loop import (
@@ -32,12 +33,12 @@ from kibitz.agents.table._game_loop import (
 from kibitz.agents.table._histories import Histories
 from kibitz.engine import Game, State
 from kibitz.engine.internal import compiled
-from kibitz.engine.objectives import search_objective
+from kibitz.engine.objectives import Objective, search_objective
 from kibitz.engine.runtime import abi
 from kibitz.engine.runtime.calls import Floats, Ints, Words, run_key
 from kibitz.rules import limits
 from kibitz.rules.ir import Cell, RuleFailure, failed_during
-from kibitz.rules.randomness import MASK, game_key
+from kibitz.rules.randomness import MASK, derive, game_key
 
 ROLLOUT_DECISIONS = 1000
 _SPARE_ROWS = 50_000
@@ -79,10 +80,19 @@ class AgentError(KibitzError):
     """An agent raised an error or chose no legal option."""
 
 
+def played_for(game: Game, players: Sequence[Player], asked: str | None) -> Objective:
+    """What the searchers play for or, if there are none, what the policies were all trained for."""
+    wanted = search_objective(compiled(game).program, asked)
+    learnt = {player.policy.style.objective for player in players if isinstance(player, Trained)}
+    searching = any(isinstance(player, MonteCarlo | TreeSearch) for player in players)
+    return Objective(learnt.pop()) if len(learnt) == 1 and not searching else wanted
+
+
 class Table:
     """For one thread. ``watch`` names the cells whose final values are wanted.
 
-    Searching players play for the ``objective``, or else for the game's own.
+    Searching players play for the ``objective``, or else for the game's own; a policy, for what it was trained for.
+    ``advisers`` follow the game from the seats of external players, who can `consult` them.
     """
 
     def __init__(
@@ -96,20 +106,27 @@ class Table:
         measure: int = deciding.NOTHING,
         watch: Sequence[Cell] = (),
         stop: CancelToken | None = None,
+        advisers: Mapping[int, Trained] | None = None,
     ) -> None:
         self.game, self.players, self.seed, self.limits = game, players, seed, limits or Limits()
-        self.objective = search_objective(compiled(game).program, objective)
-        layout, inferring = compiled(game).layout, [bool(getattr(player, "infer", False)) for player in players]
-        traced = any(inferring) or any(isinstance(player, Trained) for player in players)
-        self._native = native = compiled(game).traced if traced else compiled(game).native
+        advisers = advisers or {}
+        trained = {**advisers, **{seat: each for seat, each in enumerate(players) if isinstance(each, Trained)}}
+        for player in dict.fromkeys(trained.values()):
+            require_fit(player.policy, game, player.name)
+        self.objective, layout = played_for(game, [*players, *advisers.values()], objective), compiled(game).layout
+        inferring = [
+            any(getattr(each, "infer", False) for each in (player, advisers.get(seat)))
+            for seat, player in enumerate(players)
+        ]
+        self._native = native = compiled(game).traced if trained or any(inferring) else compiled(game).native
         state, work = native.new_state().view(np.int32), native.new_work().view(np.int32)
         self.searchers = Searchers(compiled(game), inferring, state, work, self.limits.rollout)
         self._space, observers = self.searchers.space, [self.searchers.observe]
-        trained = {seat: player for seat, player in enumerate(players) if isinstance(player, Trained)}
         self.trained: dict[int, TrainedSeat] = {}
         if trained:
-            perception, measured = Perception(compiled(game), state, work), measure != deciding.NOTHING
+            perception = Perception(compiled(game), state, work)
             for seat, player in trained.items():
+                measured = measure != deciding.NOTHING or seat in advisers
                 self.trained[seat] = TrainedSeat(
                     compiled(game), player, seat, perception, self.searchers, measured=measured
                 )
@@ -138,13 +155,40 @@ class Table:
         while True:
             self._log, option = self._new_log(numbers), NO_OPTION
             while (status := play(self._seating, self._log, option)) > 0:
-                option = self._ask(status)
+                option = self._ask(self._key())
             if status < abi.STOPPED:
                 raise failed_during(self._native.failure(status), self.seed, self.number, self._seated())
             yield (played := self._transcript())
             numbers = numbers[len(played.lengths) :]
             if not numbers or status == abi.STOPPED:
                 return
+
+    def follow(self, number: int, moves: Sequence[int]) -> None:
+        """Start the numbered game, and make these moves whoever is seated. They must lead to another decision."""
+        scripted = self._seating._replace(choosers=np.full(self.game.players, EXTERNAL, np.int64))
+        self._log = self._new_log(range(number, number + 1))
+        for option in (NO_OPTION, *moves):
+            if play(scripted, self._log, option) <= 0:
+                raise ValueError(f"game {number} has no decision after the moves {list(moves)}")
+
+    def answer(self, attempt: int) -> int:
+        """The option that the mover's player takes after `follow`. Each attempt has new luck, and none is played."""
+        key, player = derive(self._key(), attempt), self.players[self._mover]
+        key -= 2**64 * (key >= 2**63)
+        if isinstance(player, MonteCarlo | TreeSearch):
+            return self.searchers.chooser(player, self.objective, self._mover)(key, deciding.NOTHING)
+        if isinstance(player, Trained):
+            return self.trained[self._mover].choose(key, deciding.NOTHING)
+        return key % self._options if isinstance(player, RandomPlayer) else self._ask(key)
+
+    def chances(self) -> Floats | None:
+        """The chance of each such `answer`, where that is known without sampling."""
+        player = self.players[self._mover]
+        if isinstance(player, RandomPlayer) or self._options == 1:
+            return np.full(self._options, 1 / self._options)
+        if isinstance(player, Trained) and not player.simulations:
+            return self.trained[self._mover].chances(self._key())
+        return None
 
     @property
     def number(self) -> int:
@@ -164,12 +208,16 @@ class Table:
 
         It infers if that player does.
         """
-        seat = int(self._seating.state[abi.MOVER])
-        best = self.searchers.chooser(adviser, self.objective, seat)(self._key(), deciding.LEADS)
-        count, side = self._log.cursor[0]["status"], self._space.sides.of_seat[seat]
+        best = self.searchers.chooser(adviser, self.objective, self._mover)(self._key(), deciding.LEADS)
+        count, side = self._options, self._space.sides.of_seat[self._mover]
         with np.errstate(invalid="ignore"):
             means = self._space.totals["payoff"][:count, side] / self._space.options["visits"][:count]
         return best, list(means.tolist())
+
+    def consult(self) -> tuple[int, list[float]]:
+        """As `advise`, from the seat's own trained adviser. The payoffs are those that it was trained on."""
+        adviser = self.trained[self._mover]
+        return adviser.choose(self._key(), deciding.NOTHING), list(adviser.worth(self._key()).tolist())
 
     def take_rollout_counts(self) -> RolloutCounts:
         """The rollouts since this was last called."""
@@ -179,11 +227,19 @@ class Table:
         counts[:], failures[:] = 0, 0
         return RolloutCounts(played, cut, failed, rules)
 
+    @property
+    def _mover(self) -> int:
+        return int(self._seating.state[abi.MOVER])
+
+    @property
+    def _options(self) -> int:
+        return int(self._log.cursor[0]["status"])
+
     def _chooser(self, seat: int) -> int:
         player = self.players[seat]
         if isinstance(player, MonteCarlo | TreeSearch):
             return self.searchers.chooser(player, self.objective, seat).handle
-        if seat in self.trained:
+        if isinstance(player, Trained):
             return self.trained[seat].choose.handle
         return RANDOM if isinstance(player, RandomPlayer) else EXTERNAL
 
@@ -216,8 +272,10 @@ class Table:
 
     def _seated(self) -> str:
         names = [player_name(player) for player in self.players]
-        own = search_objective(compiled(self.game).program)
-        goal = "" if self.objective == own else f", playing for {self.objective}"
+        names = [f'"{name}"' if " " in name else name for name in names]
+        learnt = {player.policy.style.objective for player in self.players if isinstance(player, Trained)}
+        is_usual = self.objective == search_objective(compiled(self.game).program) and self.objective not in learnt
+        goal = "" if is_usual else f", playing for {self.objective}"
         return "" if set(names) == {"random"} else f"with the agents {' '.join(names)}{goal}"
 
     def _key(self) -> int:
@@ -226,8 +284,8 @@ class Table:
     def _determinized(self, key: int) -> State:
         return State(self.game, self.searchers.determinized(key).view(np.uint8), None)
 
-    def _ask(self, count: int) -> int:
-        truth = self.state()
+    def _ask(self, key: int) -> int:
+        truth, count = self.state(), self._options
         agent = self.players[truth.mover or 0]
         assert isinstance(agent, Agent)
         made, deal = self._log.cursor[0]["moves"], game_key(self.seed, self.number)
@@ -236,7 +294,7 @@ class Table:
             self._determinized,
             lambda: truth.options,
             count,
-            self._key() & MASK,
+            key & MASK,
             lambda: self._histories.of(deal, truth.mover or 0, choices.tolist()),
         )
         where = f"(seed {self.seed}, game {self.number}, seat {turn.seat + 1}, decision {truth.decisions + 1})"

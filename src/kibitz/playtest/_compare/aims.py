@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -100,9 +100,17 @@ def _merit(goal: Goal, values: Floats) -> Floats:
 
 
 def ranked(
-    run: Run, contenders: Sequence[Contender], goals: Mapping[str, Goal], games: Mapping[str, int], progress: Progress
+    run: Run,
+    contenders: Sequence[Contender],
+    goals: Mapping[str, Goal],
+    games: Mapping[str, int],
+    afresh: Callable[[Sequence[Contender]], list[Contender]],
+    progress: Progress,
 ) -> Ranking | None:
-    """The first contender is the baseline. None if no variant has all of the figures."""
+    """The first contender is the baseline. None if no variant has all of the figures.
+
+    ``afresh`` gives contenders again, with no games yet and with nothing else that luck may have favoured.
+    """
     figures = {each: [each.estimate(name) for name in goals] for each in contenders}
     means = {each: [x.mean for x in row if x is not None] for each, row in figures.items() if None not in row}
     if not means:
@@ -114,14 +122,15 @@ def ranked(
     shortfalls = dict(sorted(zip(means, total.tolist(), strict=True), key=lambda pair: pair[1]))
 
     finalists = dict.fromkeys([*list(shortfalls)[:2], *(each for each in contenders[:1] if each in means)])
-    winner, *rivals = again = [Contender(each.number, each.name, each.study) for each in finalists]
+    winner, *rivals = again = afresh(list(finalists))
     first, needed = max(games.values()), {winner.measures[name].experiment for name in goals}
     numbers = {name: range(first, first + count) for name, count in games.items() if name in needed}
-    play_all(run, again, numbers, "Confirming on fresh deals", progress)
+    if not any(each.failure for each in again):
+        play_all(run, again, numbers, "Confirming on fresh deals", progress)
     for original, repeat in zip(finalists, again, strict=True):
         original.failure = repeat.failure
     if any(each.failure for each in again):
-        return ranked(run, [each for each in contenders if each.failure is None], goals, games, progress)
+        return ranked(run, [each for each in contenders if each.failure is None], goals, games, afresh, progress)
     gains = holm(
         {
             (rival.name, name): gain

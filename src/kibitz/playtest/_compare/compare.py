@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,16 +13,17 @@ from kibitz._core.estimate import margin
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
 from kibitz._core.text import listed
-from kibitz.agents.players import Player
+from kibitz.agents.players import Player, Trained, Untrained
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
-from kibitz.engine.objectives import search_objective
-from kibitz.playtest._compare.aims import Goal, Ranking, ranked, read_goals
+from kibitz.playtest._compare.aims import Goal, ranked, read_goals
 from kibitz.playtest._compare.comparison import Comparison, Variant
 from kibitz.playtest._compare.contenders import Contender, play_all, standing, warn_of
+from kibitz.playtest._compare.entering import Terms, afresh, entered, require_own_rules
 from kibitz.playtest._compare.variants import Entry, Grid, Rules, entries
-from kibitz.playtest._experiments.experiments import EXPERIMENTS, Study, chosen_ai, pilot, slot_names, tracked_slots
+from kibitz.playtest._experiments.experiments import EXPERIMENTS, chosen_ai, slot_names, tracked_slots
 from kibitz.playtest._experiments.playtest import assemble
+from kibitz.playtest._experiments.poor_play import overlong, poor_play_note
 from kibitz.playtest._runs.run import Run, started
 from kibitz.playtest._runs.stamp import MAX_RECORDED_GAMES, objective_setting, require_size, run_settings
 from kibitz.playtest._statistics.heuristics import HEURISTICS
@@ -31,6 +33,7 @@ from kibitz.rules.limits import DECISIONS
 
 _MAX_TOTAL_GAMES = 2 * MAX_RECORDED_GAMES
 _MOST_GAMES = 100_000
+_TRAININGS, _MOST_TRAININGS = 4, 100
 _SPARE, _LARGEST_STEP, _ROUND_GAMES = 1.1, 8, 100
 
 
@@ -45,6 +48,7 @@ def compare(
     aim: Mapping[str, Goal] | None = None,
     rollouts: int | None = None,
     agent: Player | str | None = None,
+    trainings: int | None = None,
     objective: str | None = None,
     track: Sequence[str] = (),
     seed: int | None = None,
@@ -61,8 +65,11 @@ def compare(
     The variants are the ``rules``, which a mapping can name, at every combination of the values in ``vary``.
     ``parameters`` apply to all of them. With ``until``, each experiment goes on past ``games`` until its
     differences are known to within that much either way, or to ``max_games``. ``aim`` gives figures a goal: ``"max"``,
-    ``"min"`` or a value. A variant that fails is reported, with a warning, and the others go on. The other arguments
-    are as for `playtest`.
+    ``"min"`` or a value. A variant that fails is reported, with a warning, and the others go on.
+
+    With the agent ``trained``, each variant's deals are shared among ``trainings`` players (4 by default) that are
+    trained for it independently, and the intervals count the variance between them. The other arguments are as for
+    `playtest`.
     """
     require_size(games, max_decisions)
     ai, found = chosen_ai(agent, rollouts), entries(rules, vary or {}, parameters or {}, seats_from)
@@ -71,27 +78,24 @@ def compare(
     failures = {n: entry.game for n, entry in enumerate(found) if isinstance(entry.game, KibitzError)}
     if not loaded:
         raise failures[0]
-    asked = _slots(loaded, track)
+    if isinstance(ai, Trained):
+        require_own_rules(ai, found, objective)
+    asked, trainings = _slots(loaded, track), _trainings(ai, trainings, games)
     goals = read_goals(
         aim or {}, dict.fromkeys([*(x for game in loaded for x in compiled(game).program.tracked), *asked])
     )
     facts = run_settings("compare", loaded, [ai], games, max_decisions)
     facts |= {"tracked slots": asked, "until": [until, most], "aims": goals, "broken variants": list(failures)}
     facts |= objective_setting(loaded, objective)
+    if trainings:
+        from kibitz.learn.internal import budget_scale
+
+        facts |= {"trainings": trainings, "training budget": budget_scale(), "objective of training": objective}
+    terms = Terms(ai, trainings, objective, asked, games, max_decisions)
 
     with started(facts, seed, jobs, executor, journal, resume) as run:
-        contenders = []
-        for number, entry in enumerate(found):
-            progress("Compiling", number, len(found))
-            try:
-                if isinstance(game := entry.game, Game):
-                    slots = tracked_slots(game, [name for name in asked if name in slot_names(game)])
-                    played_for = search_objective(compiled(game).program, objective)
-                    study = Study(game, ai, run.seed, max_decisions, slots, pilot(game, max_decisions), played_for)
-                    contenders.append(Contender(number, entry.name, study))
-            except KibitzError as error:
-                failures[number] = error
-        progress("Compiling", len(found), len(found))
+        contenders, unplayable = entered(run, terms, found, progress)
+        failures |= unplayable
         if not contenders:
             raise failures[0]
         for number, failure in failures.items():
@@ -100,7 +104,8 @@ def compare(
             if warning := each.study.trial.warning(max_decisions):
                 warnings.warn(f"{each.name}: {warning}", KibitzWarning, stacklevel=2)
         played = _play_until(run, contenders, games, until, most, progress)
-        ranking = ranked(run, standing(contenders), goals, played, progress) if goals else None
+        again = functools.partial(afresh, run, terms, progress)
+        ranking = ranked(run, standing(contenders), goals, played, again, progress) if goals else None
 
     failures |= {each.number: each.failure for each in contenders if each.failure}
     left = standing(contenders)
@@ -111,10 +116,35 @@ def compare(
         else _variant(entry, next(x for x in left if x.number == number), left[0], differences, played, run)
         for number, entry in enumerate(found)
     )
-    notes = tuple(_notes(variants, differences, until, most, goals, ranking, run.interrupted))
-    return Comparison(
-        variants, left[0].name, run.seed, ai, played, until, len(differences), ranking, notes, run.interrupted
+    notes = (
+        *_notes_on_play(left, trainings),
+        *_notes(variants, run.interrupted),
+        *(_notes_on_widths(left, differences, until, most) if until and not run.interrupted else ()),
+        *([f"No variant has a figure for {listed(goals)}, so none is ranked."] if goals and ranking is None else []),
     )
+    return Comparison(
+        variants,
+        left[0].name,
+        run.seed,
+        ai,
+        played,
+        until,
+        len(differences),
+        ranking,
+        notes,
+        run.interrupted,
+        trainings,
+    )
+
+
+def _trainings(ai: Player | Untrained, asked: int | None, games: int) -> int | None:
+    if not isinstance(ai, Untrained):
+        if asked is not None:
+            raise KibitzError("trainings is a setting of the agent trained", hint="add --agent trained")
+        return None
+    count = _TRAININGS if asked is None else asked
+    require_range("trainings", count, 1, _MOST_TRAININGS)
+    return min(count, games)
 
 
 def _most_games(games: int, until: float | None, max_games: int | None, variants: int) -> int:
@@ -137,13 +167,13 @@ def _slots(games: Sequence[Game], track: Sequence[str]) -> list[str]:
     return names
 
 
-def _differences(contenders: Sequence[Contender]) -> dict[tuple[int, str], Difference]:
+def _differences(contenders: Sequence[Contender], *, deals_only: bool = False) -> dict[tuple[int, str], Difference]:
     base, *others = contenders
     return {
         (other.number, name): gap
         for other in others
         for name in other.measures
-        if (gap := other.less(base, name)) is not None
+        if (gap := other.less(base, name, deals_only=deals_only)) is not None
     }
 
 
@@ -159,7 +189,7 @@ def _play_until(
     while wanted != played and not run.interrupted:
         play_all(run, contenders, {name: range(played[name], wanted[name]) for name in EXPERIMENTS}, task, progress)
         played, left = dict(wanted), standing(contenders)
-        for (_, name), gap in _differences(left).items() if until else ():
+        for (_, name), gap in _differences(left, deals_only=True).items() if until else ():
             if until and margin(gap) > until:
                 experiment = left[0].measures[name].experiment
                 needed = played[experiment] * min(_SPARE * (margin(gap) / until) ** 2, _LARGEST_STEP)
@@ -193,15 +223,32 @@ def _variant(
     )
 
 
-def _notes(
-    variants: Sequence[Variant],
-    differences: Mapping[tuple[int, str], Difference],
-    until: float | None,
-    most: int,
-    goals: Mapping[str, Goal],
-    ranking: Ranking | None,
-    interrupted: bool,
+def _notes_on_play(contenders: Sequence[Contender], trainings: int | None) -> Iterator[str]:
+    ai = contenders[0].study.ai
+    lengths = {each.name: overlong(ai, {name: each.records(name) for name in EXPERIMENTS}) for each in contenders}
+    if long := {name: length for name, length in lengths.items() if length}:
+        what = "these variants" if len(long) == len(contenders) else listed(long)
+        yield poor_play_note(ai, what, max(long.values()), "repeat the command with --agent trained as its AI.")
+    if trainings == 1:
+        yield "Each variant had one trained player, so a difference may be only the luck of training."
+    if trainings and len(aims := {each.study.objective.value for each in contenders}) > 1:
+        yield f"The variants' players were trained for {listed(sorted(aims))}. --objective gives them all one aim."
+
+
+def _notes_on_widths(
+    contenders: Sequence[Contender], differences: Mapping[tuple[int, str], Difference], until: float, most: int
 ) -> Iterator[str]:
+    wide, by_deals = (
+        dict.fromkeys(name for (_, name), gap in gaps.items() if margin(gap) > until)
+        for gaps in (differences, _differences(contenders, deals_only=True))
+    )
+    if by_deals:
+        yield f"At the limit of {most:,} games, {listed(by_deals)} could not be narrowed to within {until:g}."
+    if by_training := [name for name in wide if name not in by_deals]:
+        yield f"The luck of training leaves {listed(by_training)} wider than {until:g}. More --trainings would help."
+
+
+def _notes(variants: Sequence[Variant], interrupted: bool) -> Iterator[str]:
     if interrupted:
         yield "Interrupted: this covers only the games that were complete."
     for variant in variants:
@@ -213,8 +260,3 @@ def _notes(
     if variants[0].failure is not None:
         baseline = next(variant.name for variant in variants if variant.failure is None)
         yield f"Differences are from {baseline}, the first variant that could be played."
-    wide = dict.fromkeys(name for (_, name), gap in differences.items() if until and margin(gap) > until)
-    if wide and not interrupted:
-        yield f"At the limit of {most:,} games, {listed(wide)} could not be narrowed to within {until:g}."
-    if goals and ranking is None:
-        yield f"No variant has a figure for {listed(goals)}, so none is ranked."

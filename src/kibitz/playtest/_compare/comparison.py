@@ -10,7 +10,7 @@ from kibitz._core.errors import KibitzError, did_you_mean
 from kibitz._core.estimate import Estimate
 from kibitz._core.files import csv_text
 from kibitz._core.result import Result
-from kibitz.agents.players import Player, player_name
+from kibitz.agents.players import Player, Untrained, player_name
 from kibitz.playtest._compare.aims import Ranking
 from kibitz.playtest._experiments.experiments import ALL_AI
 from kibitz.playtest._experiments.playtest import Playtest
@@ -59,7 +59,7 @@ class Variant:
         if (played := self.playtest) is not None:
             leads = played.experiments[ALL_AI].lead_by_place
             fields |= stamp(played.game, played.seed)
-            fields |= {"objective": played.objective, "notes": played.notes}
+            fields |= {"objective": played.objective, "policies": dict(played.policies), "notes": played.notes}
             fields |= {"lead_by_place": {str(place): curve for place, curve in leads.items()}}
         return fields
 
@@ -70,18 +70,20 @@ class Comparison(Result):
 
     ``baseline`` names the first variant that could be played. ``games`` is how many each variant was to play in each
     experiment, and ``tests`` how many differences the verdicts allow for. ``aim`` is there if goals were given.
+    If the agent is ``trained``, each variant's games were shared among ``trainings`` players of its own.
     """
 
     variants: tuple[Variant, ...]
     baseline: str
     seed: int
-    agent: Player
+    agent: Player | Untrained
     games: Mapping[str, int]
     until: float | None
     tests: int
     aim: Ranking | None
     notes: tuple[str, ...]
     interrupted: bool
+    trainings: int | None = None
 
     @property
     def objective(self) -> str | None:
@@ -113,6 +115,7 @@ class Comparison(Result):
         return {
             "seed": self.seed,
             "agent": player_name(self.agent),
+            "trainings": self.trainings,
             "objective": self.objective,
             "games": min(self.games.values()),
             "games_by_experiment": dict(self.games),

@@ -43,11 +43,18 @@ class Contender:
         return self._records[experiment]
 
     def estimate(self, name: str) -> Estimate | None:
-        measure = self.measures.get(name)
-        return None if measure is None else measure.estimate(self.records(measure.experiment), self.sides)
+        if (measure := self.measures.get(name)) is None:
+            return None
+        records = self.records(measure.experiment)
+        return measure.estimate(records, self.sides, self.study.clusters(measure.experiment, records.numbers))
 
-    def less(self, base: Contender, name: str, merit: Callable[[Floats], Floats] = np.positive) -> Difference | None:
-        """This variant's figure less another's, or the ``merit`` of the one less that of the other."""
+    def less(
+        self, base: Contender, name: str, merit: Callable[[Floats], Floats] = np.positive, *, deals_only: bool = False
+    ) -> Difference | None:
+        """This variant's figure less another's, or the ``merit`` of the one less that of the other.
+
+        ``deals_only`` leaves out the luck of training, which no number of games can reduce.
+        """
         if self.estimate(name) is None or base.estimate(name) is None:
             return None
         measure = self.measures[name]
@@ -61,7 +68,9 @@ class Contender:
             by_deal[np.searchsorted(deals, records.numbers)] = each.measures[name].per_game(records)
             return Figure(by_deal, lambda mean: merit(measure.shape(mean, each.sides)), bounds)
 
-        return difference(figure(self), figure(base))
+        return difference(
+            figure(self), figure(base), None if deals_only else self.study.clusters(measure.experiment, deals)
+        )
 
 
 def standing(contenders: Sequence[Contender]) -> list[Contender]:

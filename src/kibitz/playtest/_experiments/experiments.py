@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kibitz._core.errors import KibitzError, did_you_mean
 from kibitz._core.text import listed
-from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, as_player
+from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, Trained, Untrained, read_agent
 from kibitz.agents.table import EVERYTHING, LEADS, NOTHING, ROLLOUT_DECISIONS, Limits, random_games
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
 from kibitz.engine.objectives import Objective
+from kibitz.engine.runtime.calls import Ints
 from kibitz.playtest._runs.batches import Batch
 from kibitz.rules.ir import RuleFailure
+from kibitz.rules.limits import DECISIONS
 
 RANDOM, ONE_AI, ALL_AI = EXPERIMENTS = ("random", "one_ai", "all_ai")
 
@@ -21,6 +25,7 @@ _BATCH_GAMES = {RANDOM: 1000, ONE_AI: 100, ALL_AI: 25}
 _GAMES_FOR_EACH_SCALE, _LARGEST_SCALE = 2500, 4
 _MEASURES = {RANDOM: NOTHING, ONE_AI: LEADS, ALL_AI: EVERYTHING}
 _PILOT_GAMES = 200
+_LONGEST_SHIFT = 100
 _OFTEN_UNFINISHED = 0.05
 
 
@@ -56,13 +61,18 @@ def pilot(game: Game, max_decisions: int) -> Pilot:
 
 
 def limits_for(players: Sequence[Player], trial: Pilot, max_decisions: int) -> Limits:
-    return Limits(max_decisions) if all(isinstance(player, RandomPlayer) for player in players) else trial.limits
+    """A policy may play far longer games than random players do. If all its games in training ended, it has room."""
+    if all(isinstance(player, RandomPlayer) for player in players):
+        return Limits(max_decisions)
+    usual = [player.policy.style.patience for player in players if isinstance(player, Trained)]
+    longest = max([trial.limits.game, *(2 * length for length in usual if length < DECISIONS)])
+    return replace(trial.limits, game=min(longest, max_decisions))
 
 
-def chosen_ai(agent: Player | str | None, rollouts: int | None) -> Player:
+def chosen_ai(agent: Player | str | None, rollouts: int | None) -> Player | Untrained:
     if agent is not None and rollouts is not None:
         raise KibitzError("give either an agent or a number of rollouts", hint=f"the agent mc:{rollouts} has that many")
-    return as_player(agent) if agent is not None else MonteCarlo() if rollouts is None else MonteCarlo(rollouts)
+    return read_agent(agent) if agent is not None else MonteCarlo() if rollouts is None else MonteCarlo(rollouts)
 
 
 def seating(experiment: str, ai: Player, seats: int) -> tuple[Player, ...]:
@@ -91,8 +101,29 @@ def tracked_slots(game: Game, asked: Sequence[str]) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
+class Rota:
+    """Independently trained ``players``, who take turns to be the AI for a ``shift`` of consecutive games."""
+
+    players: tuple[Trained, ...]
+    shift: int
+
+    @classmethod
+    def sharing(cls, players: tuple[Trained, ...], games: int) -> Rota:
+        """About equal shares of so many games, in shifts so short that a run that is cut short has some of each."""
+        rounds = math.ceil(games / (len(players) * _LONGEST_SHIFT))
+        return cls(players, math.ceil(games / (len(players) * rounds)))
+
+    def player(self, number: int) -> Trained:
+        return self.players[number // self.shift % len(self.players)]
+
+    def shifts(self, numbers: range) -> list[range]:
+        starts = range((numbers.start // self.shift + 1) * self.shift, numbers.stop, self.shift)
+        return [range(*ends) for ends in itertools.pairwise([numbers.start, *starts, numbers.stop])]
+
+
+@dataclass(frozen=True)
 class Study:
-    """The three experiments on one game. Game k has the same deal in each."""
+    """The three experiments on one game. Game k has the same deal in each. A ``rota`` stands in for the ``ai``."""
 
     game: Game
     ai: Player
@@ -101,9 +132,16 @@ class Study:
     track: tuple[str, ...]
     trial: Pilot
     objective: Objective
+    rota: Rota | None = None
+
+    def clusters(self, experiment: str, numbers: Ints) -> Ints | None:
+        """Which of several trained players played each of these games, if several did."""
+        if self.rota is None or len(self.rota.players) == 1 or experiment == RANDOM:
+            return None
+        return numbers // self.rota.shift % len(self.rota.players)
 
     def batch(self, experiment: str, numbers: range) -> Batch:
-        players = seating(experiment, self.ai, self.game.players)
+        players = seating(experiment, self.rota.player(numbers.start) if self.rota else self.ai, self.game.players)
         limits = limits_for(players, self.trial, self.max_decisions)
         return Batch(self.game, players, self.seed, numbers, limits, _MEASURES[experiment], self.track, self.objective)
 
@@ -115,4 +153,6 @@ class Study:
         for done in range(0, most, scale * min(_BATCH_GAMES.values())):
             for experiment, wanted in numbers.items():
                 if done < len(wanted) and done % (size := scale * _BATCH_GAMES[experiment]) == 0:
-                    yield experiment, self.batch(experiment, wanted[done : done + size])
+                    whole = wanted[done : done + size]
+                    for part in self.rota.shifts(whole) if self.rota and experiment != RANDOM else [whole]:
+                        yield experiment, self.batch(experiment, part)

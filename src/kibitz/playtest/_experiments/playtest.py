@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kibitz._core.errors import KibitzWarning
@@ -13,11 +13,12 @@ from kibitz._core.estimate import Estimate
 from kibitz._core.files import StrPath, csv_text
 from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
+from kibitz._core.settings import resolve_seed
 from kibitz._core.text import counted, listed
 from kibitz.agents.players import MonteCarlo, Player, player_name
+from kibitz.agents.table import played_for
 from kibitz.engine import Game
-from kibitz.engine.internal import as_game, compiled
-from kibitz.engine.objectives import search_objective
+from kibitz.engine.internal import as_game
 from kibitz.playtest._experiments.experiments import (
     ALL_AI,
     EXPERIMENTS,
@@ -28,10 +29,12 @@ from kibitz.playtest._experiments.experiments import (
     pilot,
     tracked_slots,
 )
+from kibitz.playtest._experiments.poor_play import overlong, poor_play_note, trained_remedy
 from kibitz.playtest._experiments.records import Records, threshold
 from kibitz.playtest._experiments.rollout_notes import rollout_notes
+from kibitz.playtest._runs.players import ready
 from kibitz.playtest._runs.run import Ledger, Played, started, succeeded
-from kibitz.playtest._runs.stamp import objective_setting, require_size, run_settings, stamp
+from kibitz.playtest._runs.stamp import objective_setting, policy_fingerprints, require_size, run_settings, stamp
 from kibitz.playtest._statistics.heuristics import heuristics
 from kibitz.playtest._statistics.ranking import side_names
 from kibitz.playtest._statistics.summary import Experiment, row_header, summarise
@@ -46,7 +49,7 @@ class Playtest(Result):
 
     A heuristic is None where it has no meaning, as when there is only one side. ``threshold`` is the lead that
     Drama and Security are measured against. ``notes`` are what a reader must know before trusting the figures.
-    The AI played for the ``objective``.
+    The AI played for the ``objective``. ``policies`` has the fingerprint of each trained player, by name.
     """
 
     game: Game
@@ -60,6 +63,7 @@ class Playtest(Result):
     notes: tuple[str, ...]
     interrupted: bool
     objective: str
+    policies: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def tracked(self) -> Mapping[str, Estimate]:
@@ -77,6 +81,7 @@ class Playtest(Result):
             "games": self.games,
             "agent": player_name(self.agent),
             "rollouts": self.agent.rollouts if isinstance(self.agent, MonteCarlo) else None,
+            "policies": dict(self.policies),
             "objective": self.objective,
             "interrupted": self.interrupted,
             "notes": self.notes,
@@ -106,20 +111,24 @@ def playtest(
     """Play ``games`` games with random players, as many with one AI in the first seat, and as many with all AI.
 
     The AI is flat Monte Carlo with 10 ``rollouts``, or else ``agent``. It plays for the ``objective``: score, margin,
-    rank or win; by default the rule file's, or else the study's rank. ``track`` names slots whose being non-zero at
-    the end is an event to count. After Ctrl-C, the result is of the games that were complete.
+    rank or win; by default the rule file's, or else the study's rank. The agent ``trained`` is trained first, on this
+    machine, unless it is in the cache. ``track`` names slots whose being non-zero at the end is an event to count.
+    After Ctrl-C, the result is of the games that were complete.
 
     The games are played on ``jobs`` threads, or by an ``executor``, which may be the address of a Dask scheduler.
     Finished batches are saved in the file ``journal`` or, if that is True, in the cache folder; ``resume`` continues
     from them. None of these changes the result.
     """
     require_size(games, max_decisions)
-    ai, game = chosen_ai(agent, rollouts), as_game(game)
-    slots, played_for = tracked_slots(game, track), search_objective(compiled(game).program, objective)
+    resolve_seed(seed)  # A bad one is refused before any training.
+    wanted, game = chosen_ai(agent, rollouts), as_game(game)
+    slots = tracked_slots(game, track)
+    (ai,) = ready(game, [wanted], objective, jobs, progress)
+    aim = played_for(game, [ai], objective)
     settings = {**run_settings("playtest", [game], [ai], games, max_decisions), "tracked slots": slots}
     settings |= objective_setting([game], objective)
     with started(settings, seed, jobs, executor, journal, resume) as run:
-        study = Study(game, ai, run.seed, max_decisions, slots, pilot(game, max_decisions), played_for)
+        study = Study(game, ai, run.seed, max_decisions, slots, pilot(game, max_decisions), aim)
         if warning := study.trial.warning(max_decisions):
             warnings.warn(warning, KibitzWarning, stacklevel=2)
         ledgers = {name: Ledger(study.batch(name, range(0))) for name in EXPERIMENTS}
@@ -132,23 +141,30 @@ def playtest(
             progress("Playtesting", done, games)
 
         run.play(study.batches(dict.fromkeys(EXPERIMENTS, range(games))), collect)
-    return assemble(study, games, {name: ledger.records() for name, ledger in ledgers.items()}, run.interrupted)
+    records = {name: ledger.records() for name, ledger in ledgers.items()}
+    result = assemble(study, games, records, run.interrupted)
+    if decisions := overlong(ai, records):
+        note = poor_play_note(ai, "this game", decisions, trained_remedy(study, games, objective))
+        return replace(result, notes=(note, *result.notes))
+    return result
 
 
 def assemble(study: Study, games: int, records: Mapping[str, Records], interrupted: bool) -> Playtest:
     game, sides = study.game, len(study.game.sides)
+    clusters = {name: study.clusters(name, part.numbers) for name, part in records.items()}
     return Playtest(
         game,
         study.seed,
         games,
         study.ai,
-        heuristics(records, sides),
-        {name: summarise(part, study.track) for name, part in records.items()},
+        heuristics(records, sides, clusters),
+        {name: summarise(part, study.track, clusters[name]) for name, part in records.items()},
         side_names(game),
         threshold(sides) if sides > 1 else None,
         tuple(_notes(study, records, interrupted)),
         interrupted,
         study.objective.value,
+        policy_fingerprints(study.rota.players if study.rota else [study.ai]),
     )
 
 

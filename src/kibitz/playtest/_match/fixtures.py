@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kibitz._core.estimate import SHARE, Bounds
-from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, TreeSearch
+from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, Trained, TreeSearch
 from kibitz.engine import Game
 from kibitz.engine.runtime.calls import Floats
 from kibitz.playtest._experiments.records import Records
@@ -52,15 +52,20 @@ def rungs(agents: Sequence[Player], budgets: Sequence[int] | bool) -> list[Monte
     return list(found)
 
 
-def budget_of(player: MonteCarlo | TreeSearch) -> int:
+def budget_of(player: MonteCarlo | TreeSearch | Trained) -> int:
     return player.rollouts if isinstance(player, MonteCarlo) else player.simulations
 
 
 def batch_size(players: Sequence[Player]) -> int:
-    """Enough games to pay for setting the table, and few enough to share out."""
-    budgets = [budget_of(player) for player in players if isinstance(player, MonteCarlo | TreeSearch)]
+    """Enough games to pay for setting the table and for sending any weights, and few enough to share out.
+
+    Each size divides the larger ones.
+    """
+    budgets = [budget_of(player) for player in players if isinstance(player, MonteCarlo | TreeSearch | Trained)]
     if all(isinstance(player, RandomPlayer) for player in players):
         return 1000
+    if all(isinstance(player, RandomPlayer | Trained) for player in players) and not any(budgets):
+        return 500
     return 100 if 0 < max(budgets, default=0) <= 20 else 20
 
 

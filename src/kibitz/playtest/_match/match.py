@@ -15,12 +15,13 @@ from kibitz._core.errors import KibitzError, KibitzWarning, require_range
 from kibitz._core.estimate import Estimate, Moments
 from kibitz._core.files import StrPath
 from kibitz._core.progress import Progress, silent
+from kibitz._core.settings import resolve_seed
 from kibitz._core.text import counted
-from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, TreeSearch, as_player, player_name
-from kibitz.agents.table import NOTHING
+from kibitz.agents.players import MonteCarlo, Player, RandomPlayer, Trained, TreeSearch, player_name
+from kibitz.agents.table import NOTHING, played_for
 from kibitz.engine import Game
 from kibitz.engine.internal import as_game, compiled
-from kibitz.engine.objectives import named_objective, search_objective
+from kibitz.engine.objectives import Objective, named_objective
 from kibitz.playtest._compare.variants import distinct
 from kibitz.playtest._experiments.experiments import limits_for, pilot
 from kibitz.playtest._experiments.records import Records
@@ -39,8 +40,15 @@ from kibitz.playtest._match.fixtures import (
 )
 from kibitz.playtest._match.standings import HeadToHead, Match, Rung, Standing
 from kibitz.playtest._runs.batches import Batch
+from kibitz.playtest._runs.players import read_agents, ready
 from kibitz.playtest._runs.run import Ledger, Played, Run, started, succeeded
-from kibitz.playtest._runs.stamp import MAX_RECORDED_GAMES, objective_setting, require_size, run_settings
+from kibitz.playtest._runs.stamp import (
+    MAX_RECORDED_GAMES,
+    objective_setting,
+    policy_fingerprints,
+    require_size,
+    run_settings,
+)
 from kibitz.playtest._statistics.paired import Figure, difference, holm
 from kibitz.rules.limits import DECISIONS
 
@@ -69,18 +77,21 @@ def match(
     As many agents as there are sides share one table, which is turned. Otherwise each pair meets, on alternate
     sides. A lone agent meets ``random``. ``ladder`` also plays each kind of searcher against random players, at the
     given budgets or, if True, at its own and smaller ones. In a game small enough to solve, each agent is asked for
-    its move ``samples`` times in each situation, to find its exploitability; 0 leaves that out. The other arguments
-    are as for `playtest`.
+    its move ``samples`` times in each situation, to find its exploitability; 0 leaves that out. That of a policy
+    with no search is exact. The other arguments are as for `playtest`.
     """
     require_size(deals, max_decisions)
     require_range("samples", samples or 0, 0, _MAX_SAMPLES)
     game = as_game(game)
-    played_for = search_objective(compiled(game).program, objective)
+    resolve_seed(seed)  # A bad one is refused before any training.
     named = named_objective(compiled(game).program, objective)
-    draw = _draw([agents] if isinstance(agents, str) else agents, len(game.sides), ladder)
+    agents = [agents] if isinstance(agents, str) else agents
+    require_range("the number of agents", len(agents), 1, _MAX_AGENTS)
+    draw = _draw(ready(game, read_agents(agents), objective, jobs, progress), len(game.sides), ladder)
     seatings = list(dict.fromkeys([*draw.seatings, *itertools.chain(*draw.ladder.values())]))
     require_range(f"with {len(seatings)} seatings, games", deals, 1, _MAX_TOTAL_GAMES // len(seatings))
     entrants = draw.players[: len(draw.names)]
+    aim = played_for(game, entrants, objective)
     settings = run_settings("match", [game], entrants, deals, max_decisions)
     settings |= {"seatings": draw.seatings, "ladder": [str(rung) for rung in draw.ladder]}
     settings |= objective_setting([game], objective)
@@ -96,9 +107,9 @@ def match(
         sheet = Scoresheet(game, _play(run, tables, deals, progress), deals)
         exploitabilities: Sequence[Estimate | None] = [None] * len(entrants)
         units = None if named is None else named.value
-        notes = [*filter(None, [warning]), *_notes(sheet, draw.seatings, run.interrupted)]
+        notes = [*filter(None, [warning]), *_notes(sheet, draw.seatings, run.interrupted), *_other_aims(entrants, aim)]
         searched = [sheet.records[seating] for seating in draw.seatings]
-        notes += rollout_notes(searched, entrants, played_for, trial.limits.rollout)
+        notes += rollout_notes(searched, entrants, aim, trial.limits.rollout)
         if samples != 0 and not run.interrupted and (samples or game.players == len(game.sides) == 2):
             from kibitz.playtest._match.exploitability import Unsolvable, examine
 
@@ -132,7 +143,8 @@ def match(
         tuple(notes),
         run.interrupted,
         functools.partial(sheet.rows, draw.names, draw.seatings),
-        played_for.value,
+        aim.value,
+        policy_fingerprints(entrants),
     )
 
 
@@ -150,10 +162,7 @@ class _Draw:
         return list(dict.fromkeys(itertools.chain(*self.meetings.values())))
 
 
-def _draw(agents: Sequence[Player | str], sides: int, ladder: Sequence[int] | bool) -> _Draw:
-    require_range("the number of agents", len(agents), 1, _MAX_AGENTS)
-    by_text = {agent: as_player(agent) for agent in agents if isinstance(agent, str)}
-    players = [by_text[agent] if isinstance(agent, str) else as_player(agent) for agent in agents]
+def _draw(players: list[Player], sides: int, ladder: Sequence[int] | bool) -> _Draw:
     players += [RandomPlayer()] * (len(players) == 1)
     different = [player for n, player in enumerate(players) if player not in players[:n]]
     if len(players) == sides > 2 and len(different) > 1:
@@ -227,6 +236,12 @@ def _head_to_head(sheet: Scoresheet, draw: _Draw) -> tuple[HeadToHead, ...]:
         )
         for pair in draw.meetings
     )
+
+
+def _other_aims(entrants: Sequence[Player], aim: Objective) -> Iterator[str]:
+    for player in entrants:
+        if isinstance(player, Trained) and (learnt := player.policy.style.objective) != aim:
+            yield f"{player} played for {learnt}, which it was trained for."
 
 
 def _notes(sheet: Scoresheet, seatings: Sequence[Seating], interrupted: bool) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -70,7 +70,8 @@ class Match(Result):
 
     Each of the ``deals`` was played in each of the ``seatings``, which name the agent in each seat. Searching
     agents ``played_for`` one objective. Exploitability is in the units of ``objective``: the one that was asked for or
-    that the rules name; or else ``score``, or ``margin`` if the scores have no constant sum.
+    that the rules name; or else ``score``, or ``margin`` if the scores have no constant sum. ``policies`` has the
+    fingerprint of each trained player, by name.
     """
 
     game: Game
@@ -85,6 +86,7 @@ class Match(Result):
     interrupted: bool
     _rows: Callable[[], Iterable[list[object]]] = field(repr=False, compare=False)
     played_for: str
+    policies: Mapping[str, str] = field(default_factory=dict)
 
     def __getitem__(self, key: str | int) -> Standing:
         if not isinstance(key, str):
@@ -111,4 +113,5 @@ class Match(Result):
             "ladder": [rung.to_json() for rung in self.ladder],
             "objective": self.objective,
             "played_for": self.played_for,
+            "policies": dict(self.policies),
         }

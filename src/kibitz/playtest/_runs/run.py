@@ -12,11 +12,14 @@ from kibitz._core.files import StrPath
 from kibitz._core.jobs import run as jobs_run
 from kibitz._core.jobs.cancelling import CancelToken
 from kibitz._core.jobs.journal import Settings
+from kibitz._core.jobs.workers import Work
 from kibitz.playtest._experiments.records import Records, joined
 from kibitz.playtest._runs.batches import Batch, play_batch
 from kibitz.playtest._runs.encoding import decode_records, encode_records
 
 Label = TypeVar("Label")
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 Played = Records | KibitzError
 
 _PARTS_JOINED = 64
@@ -35,6 +38,16 @@ class Run:
     @interrupted.setter
     def interrupted(self, interrupted: bool) -> None:
         self._run.interrupted = interrupted
+
+    def do(
+        self,
+        work: Work[Task, Outcome],
+        tasks: Iterable[Task],
+        collect: Callable[[Task, Outcome], None],
+        codec: jobs_run.Codec[Task, Outcome],
+    ) -> None:
+        """Work other than games. Its names must differ from those of batches."""
+        self._run.do(work, tasks, collect, codec)
 
     def play(self, batches: Iterable[tuple[Label, Batch]], collect: Callable[[Label, Played], None]) -> None:
         """Give ``collect`` each batch's label, in turn, with its records or with the error that stopped it."""

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from kibitz._core.cache import digest
 from kibitz._core.errors import require_range
-from kibitz.agents.players import Agent, Player, player_name
+from kibitz.agents.players import Agent, Player, Trained, Untrained, player_name
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
 from kibitz.engine.objectives import Objective, as_objective
@@ -32,8 +32,13 @@ def stamp(game: Game, seed: int) -> dict[str, Any]:
     }
 
 
+def policy_fingerprints(players: Iterable[Player | Untrained]) -> dict[str, str]:
+    """A file can be trained again, so its name does not say who played."""
+    return {str(player): player.policy.fingerprint for player in players if isinstance(player, Trained)}
+
+
 def run_settings(
-    command: str, games: Sequence[Game], players: Sequence[Player], size: int, max_decisions: int
+    command: str, games: Sequence[Game], players: Sequence[Player | Untrained], size: int, max_decisions: int
 ) -> dict[str, Any]:
     """What a saved run must share with the one that resumes it."""
     return {
@@ -42,6 +47,7 @@ def run_settings(
         "parameters": [{**compiled(game).program.overrides, **game.parameters} for game in games],
         "agents": " ".join(map(player_name, players)),
         "agents' code or attributes": [_fingerprint(player) for player in players if isinstance(player, Agent)],
+        "trained policies": [player.policy.fingerprint for player in players if isinstance(player, Trained)] or None,
         "games": size,
         "max-decisions": max_decisions,
     }

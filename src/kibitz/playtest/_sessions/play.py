@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kibitz._core.files import StrPath
+from kibitz._core.progress import Progress, silent
 from kibitz._core.settings import resolve_seed
-from kibitz.agents.players import MonteCarlo, Player, TreeSearch, Turn, as_player
+from kibitz.agents.players import MonteCarlo, Player, Trained, TreeSearch, Turn, read_agent
 from kibitz.agents.table import Table
 from kibitz.engine import Game, Option, View
 from kibitz.engine.internal import as_game
 from kibitz.engine.objectives import Objective
+from kibitz.playtest._runs.players import ready
 from kibitz.playtest._sessions.narration import Move, Narrator
 from kibitz.playtest._sessions.replay import Left, Replay, require_seat, told
 from kibitz.rules.randomness import game_key
 
-DEFAULT_OPPONENT = "mc+infer:200"
+DEFAULT_OPPONENT = "trained"
 _ADVISER = MonteCarlo(500, infer=True)
+_ADVISING_SIMULATIONS = 1000
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Prompt:
     """A person's turn: what has happened since their last, what they see, and what they may do.
 
     ``hint()`` gives the AI's choice, and what it expects of each option: the score, as the rules count it, or the
-    payoff under another ``objective``.
+    payoff under another ``objective``. A ``relative`` score is a lead over the other sides' mean, and more is better.
     """
 
     news: tuple[Move, ...]
@@ -33,6 +36,7 @@ class Prompt:
     options: tuple[Option, ...]
     hint: Callable[[], tuple[Option, list[float]]]
     objective: str = Objective.STUDY_RANK.value
+    relative: bool = False
 
 
 def play(
@@ -43,13 +47,20 @@ def play(
     agent: Player | str = DEFAULT_OPPONENT,
     objective: str | None = None,
     seed: int | None = None,
+    progress: Progress = silent,
 ) -> Replay:
     """Seat a person, for whom ``ask`` answers, with ``agent`` in every other seat. Answering None leaves the game.
 
-    The agent and the hints play for the ``objective``, as in `playtest`.
+    The agent and the hints play for the ``objective``, as in `playtest`. Against a trained agent, hints come from its
+    policy with search. ``progress`` hears of any training.
     """
-    game, seed, opponent = as_game(game), resolve_seed(seed), as_player(agent)
+    game, seed, wanted = as_game(game), resolve_seed(seed), read_agent(agent)
     require_seat(game, seat)
+    (opponent,) = ready(game, [wanted], objective, None, progress)
+    advisers, relative = {}, False
+    if isinstance(opponent, Trained):
+        advisers[seat] = replace(opponent, simulations=max(opponent.simulations, _ADVISING_SIMULATIONS))
+        relative = opponent.policy.style.relative
     narrator = Narrator(game, game_key(seed, 0), seat)
 
     class Person:
@@ -60,15 +71,17 @@ def play(
             narrator.follow(table.moves_so_far())
 
             def hint() -> tuple[Option, list[float]]:
-                best, worth = table.advise(opponent if isinstance(opponent, TreeSearch) else _ADVISER)
-                sign = -1 if table.objective == Objective.SCORE and not table.game.highest_wins else 1
+                searcher = opponent if isinstance(opponent, TreeSearch) else _ADVISER
+                best, worth = table.consult() if advisers else table.advise(searcher)
+                sign = -1 if table.objective == Objective.SCORE and not (table.game.highest_wins or relative) else 1
                 return options[best], [sign * value for value in worth]
 
-            answer = ask(Prompt(tuple(narrator.moves[heard:]), turn.view, options, hint, table.objective.value))
+            news = tuple(narrator.moves[heard:])
+            answer = ask(Prompt(news, turn.view, options, hint, table.objective.value, relative))
             if answer is None:
                 raise Left
             return answer
 
     players = [Person() if chair == seat else opponent for chair in range(game.players)]
-    table = Table(game, players, seed, objective=objective)
+    table = Table(game, players, seed, objective=objective, advisers=advisers)
     return told(table, 0, narrator, seat)

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from kibitz._core.errors import KibitzError, did_you_mean, require_range
 from kibitz._core.files import StrPath
+from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
 from kibitz._core.settings import resolve_seed
 from kibitz._core.text import counted, listed
-from kibitz.agents.players import Player, as_player, player_name
+from kibitz.agents.players import Player, player_name
 from kibitz.agents.table import AgentError, Table
 from kibitz.engine import Game
 from kibitz.engine.internal import as_game
 from kibitz.playtest._experiments.experiments import EXPERIMENTS, RANDOM, chosen_ai, limits_for, pilot, seating
-from kibitz.playtest._runs.stamp import MAX_GAMES, require_size, stamp
+from kibitz.playtest._runs.players import read_agents, ready
+from kibitz.playtest._runs.stamp import MAX_GAMES, policy_fingerprints, require_size, stamp
 from kibitz.playtest._sessions.narration import Move, Narrator
 from kibitz.playtest._statistics.ranking import places
 from kibitz.rules.ir import RuleFailure
@@ -30,7 +32,8 @@ from kibitz.rules.randomness import game_key
 @dataclass(frozen=True)
 class Replay(Result):
     """One game as ``seat`` saw it, or whole. If it did not reach its end, ``scores`` is None, and ``failure`` has the
-    error that stopped it, if one did. Searching agents played for the ``objective``.
+    error that stopped it, if one did. Searching agents played for the ``objective``. ``policies`` has the
+    fingerprint of each trained player, by name.
     """
 
     game: Game
@@ -43,12 +46,14 @@ class Replay(Result):
     winners: tuple[int, ...]
     failure: KibitzError | None
     objective: str
+    policies: Mapping[str, str] = field(default_factory=dict)
 
     def _fields(self) -> dict[str, Any]:
         return {
             **stamp(self.game, self.seed),
             "number": self.number,
             "agents": self.agents,
+            "policies": dict(self.policies),
             "objective": self.objective,
             "seat": self.seat,
             "moves": [vars(move) for move in self.moves],
@@ -70,10 +75,12 @@ def replay(
     objective: str | None = None,
     seat: int | None = None,
     max_decisions: int = DECISIONS,
+    progress: Progress = silent,
 ) -> Replay:
     """The numbered game of a `simulate` run, or of a `playtest` experiment with that playtest's AI and objective.
 
     ``agents``, one for each seat, seats any players instead. With a ``seat``, only what that seat saw is told.
+    ``progress`` hears of any training.
     """
     require_size(1, max_decisions)
     require_range("the game number", number, 0, MAX_GAMES)
@@ -86,14 +93,14 @@ def replay(
         raise KibitzError(
             "say which experiment the AI played in", hint="add --experiment one_ai or --experiment all_ai"
         )
-    players = (
-        seating(name, chosen_ai(agent, rollouts), game.players) if agents is None else tuple(map(as_player, agents))
-    )
-    if len(players) != game.players:
+    wanted = [chosen_ai(agent, rollouts)] if agents is None else read_agents(agents)
+    if agents is not None and len(agents) != game.players:
         raise KibitzError(
-            f"{game.name} has {counted(game.players, 'seat')}, but {counted(len(players), 'agent')} were given"
+            f"{game.name} has {counted(game.players, 'seat')}, but {counted(len(agents), 'agent')} were given"
         )
     require_seat(game, seat)
+    given = ready(game, wanted, objective, None, progress)
+    players = seating(name, given[0], game.players) if agents is None else tuple(given)
     limits = limits_for(players, pilot(game, max_decisions), max_decisions)
     table = Table(game, players, seed, objective=objective, limits=limits)
     return told(table, number, Narrator(game, game_key(seed, number), seat), seat)
@@ -120,8 +127,8 @@ def told(table: Table, number: int, narrator: Narrator, seat: int | None) -> Rep
     with suppress(RuleFailure):
         narrator.follow(table.moves_so_far())
     names = tuple(map(player_name, table.players))
-    moves = tuple(narrator.moves)
-    return Replay(table.game, table.seed, number, names, seat, moves, scores, winners, failure, table.objective.value)
+    moves, aim, policies = tuple(narrator.moves), table.objective.value, policy_fingerprints(table.players)
+    return Replay(table.game, table.seed, number, names, seat, moves, scores, winners, failure, aim, policies)
 
 
 class Left(BaseException):

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz._core.estimate import SHARE, Bounds, Estimate, bounded_mean, mean_of
-from kibitz.engine.runtime.calls import Floats
+from kibitz._core.estimate import SHARE, Bounds, Estimate
+from kibitz.engine.runtime.calls import Floats, Ints
 from kibitz.playtest._experiments.experiments import ALL_AI, ONE_AI, RANDOM
 from kibitz.playtest._experiments.records import Records
+from kibitz.playtest._statistics.clusters import clustered_mean
 from kibitz.playtest._statistics.ranking import win_shares
 
 Shape = Callable[[Floats, int], Floats]
@@ -37,13 +38,12 @@ class Heuristic:
     bounds: Bounds | None = SHARE
     peaked: bool = False
 
-    def estimate(self, records: Records, sides: int) -> Estimate | None:
+    def estimate(self, records: Records, sides: int, clusters: Ints | None = None) -> Estimate | None:
         """The image of the mean's interval. None if this needs ranks and there is one side, or if no game counts."""
         values = self.per_game(records)
-        values = values[~np.isnan(values)]
-        if not len(values) or (self.needs_ranks and sides < 2):
+        if np.isnan(values).all() or (self.needs_ranks and sides < 2):
             return None
-        mean = mean_of(values) if self.bounds is None else bounded_mean(values, self.bounds)
+        mean = clustered_mean(values, clusters, self.bounds)
         middle, *ends = self.shape(np.array([mean.mean, mean.low, mean.high]), sides).tolist()
         return Estimate(middle, min(ends), 1.0 if self.peaked and 1 / sides in mean else max(ends), mean.n)
 
@@ -85,5 +85,11 @@ def event(slot: int) -> Heuristic:
     return Heuristic(ALL_AI, happened, needs_ranks=False)
 
 
-def heuristics(records: Mapping[str, Records], sides: int) -> dict[str, Estimate | None]:
-    return {name: heuristic.estimate(records[heuristic.experiment], sides) for name, heuristic in HEURISTICS.items()}
+def heuristics(
+    records: Mapping[str, Records], sides: int, clusters: Mapping[str, Ints | None] | None = None
+) -> dict[str, Estimate | None]:
+    """``records`` and ``clusters`` are by experiment."""
+    return {
+        name: heuristic.estimate(records[heuristic.experiment], sides, (clusters or {}).get(heuristic.experiment))
+        for name, heuristic in HEURISTICS.items()
+    }

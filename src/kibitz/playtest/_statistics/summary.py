@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from kibitz._core.estimate import Estimate, at_least, bounded_mean, mean_of
+from kibitz._core.estimate import SHARE, Bounds, Estimate, at_least
+from kibitz.engine.runtime.calls import Ints
 from kibitz.playtest._experiments.records import LeadHistory, Records
+from kibitz.playtest._statistics.clusters import clustered_mean
 from kibitz.playtest._statistics.ranking import win_shares
 
 _ENOUGH_TO_CHART = 0.02
@@ -75,8 +78,12 @@ def row_header(seats: int, sides: int, track: Sequence[str]) -> list[str]:
     return ["game", "finished", "decisions", *_MEASURES, *scores, *places, *track]
 
 
-def summarise(records: Records, track: Sequence[str]) -> Experiment:
+def summarise(records: Records, track: Sequence[str], clusters: Ints | None = None) -> Experiment:
     done = records.finished
+
+    def mean(values: ArrayLike, bounds: Bounds | None = None) -> Estimate:
+        return clustered_mean(values, None if clusters is None else clusters[done], bounds)
+
     count, places, tracked = int(done.sum()), records.places[done], records.tracked[done]
     offered, games = records.total_options[:, records.total_options[1] > _ENOUGH_TO_CHART * count]
     curve = offered / games
@@ -85,13 +92,13 @@ def summarise(records: Records, track: Sequence[str]) -> Experiment:
     return Experiment(
         len(done),
         len(done) - count,
-        at_least(mean_of(records.decisions[done]), 0.0),
-        at_least(mean_of(records.options[~np.isnan(records.options)]), 1.0),
-        tuple(map(mean_of, records.scores[done].T)),
-        tuple(map(bounded_mean, win_shares(places).T)),
-        tuple(map(bounded_mean, places.T == 0)),
-        {name: bounded_mean(tracked[:, slot].any(axis=1)) for slot, name in enumerate(track)},
-        {name: bounded_mean(tracked[:, slot, 0]) for slot, name in enumerate(track)},
+        at_least(mean(records.decisions[done]), 0.0),
+        at_least(mean(records.options[done]), 1.0),
+        tuple(map(mean, records.scores[done].T)),
+        tuple(mean(shares, SHARE) for shares in win_shares(places).T),
+        tuple(mean(firsts, SHARE) for firsts in places.T == 0),
+        {name: mean(tracked[:, slot].any(axis=1), SHARE) for slot, name in enumerate(track)},
+        {name: mean(tracked[:, slot, 0], SHARE) for slot, name in enumerate(track)},
         tuple(curve.round(4).tolist()),
         tuple(line.tolist()),
         {

@@ -20,7 +20,8 @@ _MOST_PANELS = 24
 
 
 def _ai(result: Comparison) -> str:
-    return f"{player_name(result.agent)}, playing {runs.playing_for(result.objective)}"
+    each = f" ({counted(result.trainings, 'player')} for each variant)" if result.trainings else ""
+    return f"{player_name(result.agent)}{each}, playing {runs.playing_for(result.objective)}"
 
 
 def _heading(result: Comparison) -> str:
@@ -71,12 +72,12 @@ def _in_full(result: Comparison, variant: Variant) -> Table:
 def _findings(result: Comparison) -> Iterator[Paragraph | Table]:
     yield Paragraph(verdicts.headline(result))
     if rivals := verdicts.rivals(result):
-        rows = [[variant.name, verdicts.verdict(variant)] for variant in rivals]
+        rows = [[variant.name, verdicts.verdict(result, variant)] for variant in rivals]
         yield Table(["Variant", f"Against {result.baseline}"], rows, align="ll")
 
 
 def _ranking(result: Comparison, ranking: Ranking) -> Iterator[Paragraph | Table]:
-    yield Paragraph(" ".join(verdicts.aim_verdict(ranking)))
+    yield Paragraph(" ".join(verdicts.aim_verdict(result, ranking)))
     rows = []
     for place, (name, shortfall) in enumerate(ranking.shortfalls.items(), 1):
         first, fresh = verdicts.figures(result[name]), ranking.fresh.get(name, {})
@@ -181,6 +182,11 @@ def _provenance(result: Comparison) -> list[Section]:
         ("Seed", str(result.seed)),
         *((f"Games, {name.replace('_ai', ' AI')}", f"{count:,}") for name, count in result.games.items()),
         ("AI", _ai(result)),
+        *(
+            (f"Policies of {x.name}", " ".join(x.playtest.policies.values()))
+            for x in result.variants
+            if x.playtest and x.playtest.policies
+        ),
         ("Differences tested, with Holm's correction", str(result.tests)),
         ("Kibitz", __version__),
     ]

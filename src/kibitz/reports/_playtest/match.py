@@ -72,12 +72,12 @@ def _head_to_head(result: Match) -> Iterator[Paragraph | Table]:
 
 def _exploitability(result: Match) -> Iterator[Paragraph | Table]:
     if found := [(agent.name, agent.exploitability) for agent in result.agents if agent.exploitability]:
-        rows = [[name, runs.value(x), runs.interval(x) if x.low < x.high else ""] for name, x in found]
+        rows = [[name, runs.value(x), runs.interval(x) if x.low < x.high else "exact"] for name, x in found]
         yield Table(["Agent", "Exploitability", "95% interval"], rows)
+        asked = f" An agent with an interval was asked {counted(found[0][1].n, 'time')} in each situation."
         yield Paragraph(
             f"Exploitability is the {_UNITS.get(result.objective, result.objective)} that a perfect opponent wins "
-            "in a game, beyond the game's value; optimal play has 0. "
-            f"Each agent was asked {counted(found[0][1].n, 'time')} in each situation."
+            "in a game, beyond the game's value; optimal play has 0." + asked * any(x.low < x.high for _, x in found)
         )
 
 
@@ -109,7 +109,8 @@ def document(result: Match) -> Document:
         Section("How far from perfect?", list(_exploitability(result))),
         Section("The seatings", [Table(seats, result.seatings, align="l" * len(seats))], folded=True),
     ]
-    kept = [x for x in sections if x.blocks] + runs.provenance(result.game, result.seed, ("Deals", f"{result.deals:,}"))
+    facts = ("Deals", f"{result.deals:,}"), *runs.policies(result.policies)
+    kept = [x for x in sections if x.blocks] + runs.provenance(result.game, result.seed, *facts)
     return Document(f"A match at {result.game.name}", _heading(result), kept, {"games.csv": result.to_csv()})
 
 

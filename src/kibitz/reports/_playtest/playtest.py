@@ -8,7 +8,7 @@ from kibitz._core.text import counted
 from kibitz.agents.players import player_name
 from kibitz.playtest import Playtest
 from kibitz.reports._playtest import runs
-from kibitz.reports._playtest.meanings import TITLES, meaning
+from kibitz.reports._playtest.meanings import TITLES, meaning, under
 from kibitz.reports._render.charts import BLUE, GREY, ORANGE, WIDE
 from kibitz.reports._render.document import Block, Document, Figure, Paragraph, Section, Table, Tile, Tiles
 from kibitz.reports._render.terminal import Line
@@ -32,17 +32,18 @@ def _notes(result: Playtest) -> list[Paragraph]:
 
 def _figures(result: Playtest) -> Iterator[tuple[str, str, str, str]]:
     """The name, value, interval and meaning of each headline figure."""
+    ai = player_name(result.agent)
     for name, title in TITLES.items():
         if (estimate := result.heuristics[name]) is not None or len(result.side_names) > 1:
             yield title, runs.value(estimate), runs.interval(estimate), meaning(result, name)
     if len(result.side_names) == 1:
         better = "more" if result.game.highest_wins else "less"
-        for name, title, who in (("random", "Random score", "Random play"), ("all_ai", "AI score", "The AI")):
+        for name, title, who in (("random", "Random score", "Random play"), ("all_ai", "AI score", ai)):
             score = result.experiments[name].scores[0]
             yield title, runs.value(score), runs.interval(score), f"{who} averages this, and {better} is better."
     for name, share in result.tracked.items():
         chance = runs.value(result.experiments["random"].tracked[name], ".1%")
-        text = f"This share of all-AI games ends with {name} set, against {chance} of random ones."
+        text = f"{under(ai)} this share of games ends with {name} set, against {chance} of random ones."
         yield name, runs.value(share, ".1%"), runs.interval(share, ".1%"), text
 
 
@@ -68,14 +69,15 @@ def document(result: Playtest) -> Document:
             wide=True,
         ),
     ]
+    ai = player_name(result.agent)
     sections = [
         Section("", overview),
         Section("Is it fair? Everyone plays at random", list(_random_figures(result))),
-        Section("Does skill pay? One AI against random players", list(_one_ai_figures(result))),
-        Section("Is it dramatic? Everyone is an AI", list(_all_ai_figures(result))),
+        Section(f"Does skill pay? One {ai} against random players", list(_one_ai_figures(result))),
+        Section(f"Is it dramatic? Everyone is {ai}", list(_all_ai_figures(result))),
         Section("The three experiments", [_experiments(result)]),
     ]
-    facts = ("Games per experiment", f"{result.games:,}"), ("AI", _ai(result))
+    facts = ("Games per experiment", f"{result.games:,}"), ("AI", _ai(result)), *runs.policies(result.policies)
     sections = [section for section in sections if section.blocks] + runs.provenance(result.game, result.seed, *facts)
     return Document(f"Playtest of {result.game.name}", _heading(result), sections, {"games.csv": result.to_csv()})
 

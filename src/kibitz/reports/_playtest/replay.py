@@ -51,5 +51,8 @@ def summary(result: Replay) -> Iterator[Line]:
 
 def document(result: Replay) -> Document:
     text = moves_text(result.moves)
-    sections = [Section("", [outcome(result), Code(text)]), *runs.provenance(result.game, result.seed)]
+    sections = [
+        Section("", [outcome(result), Code(text)]),
+        *runs.provenance(result.game, result.seed, *runs.policies(result.policies)),
+    ]
     return Document(f"A game of {result.game.name}", _heading(result), sections, {"moves.txt": text + "\n"})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from kibitz._core.estimate import Estimate
@@ -51,6 +51,10 @@ def heading(game: Game, seed: int, *details: str) -> str:
 def playing_for(objective: str | None) -> str:
     """What the AI played for, in words."""
     return _OBJECTIVES.get(objective, f"for {objective}")
+
+
+def policies(fingerprints: Mapping[str, str]) -> list[tuple[str, str]]:
+    return [(f"Policy of {name}", fingerprint) for name, fingerprint in fingerprints.items()]
 
 
 def provenance(game: Game, seed: int, *facts: tuple[str, str]) -> list[Section]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from kibitz._core.estimate import Estimate
 from kibitz._core.text import counted, listed
+from kibitz.agents.players import player_name
 from kibitz.playtest import Comparison, Difference, Ranking, Variant
 from kibitz.reports._playtest import runs
-from kibitz.reports._playtest.meanings import TITLES
+from kibitz.reports._playtest.meanings import OF_RANDOM_PLAY, TITLES, under
 
 # What it means for a figure to be higher, and to be lower.
 _WORDS = {
@@ -45,34 +47,38 @@ def headline(result: Comparison) -> str:
         return f"There is nothing to set against {result.baseline}."
     real = sum(gap.real for variant in rivals(result) for gap in changes(variant).values())
     count = f"{real or 'None'} of the {counted(result.tests, 'difference')} from {result.baseline}"
+    luck = "the luck of deals and of training" if (result.trainings or 0) > 1 else "luck alone"
     return (
-        f"{count} {'are' if real > 1 else 'is'} real. Allowing for how many were tested, luck alone would get any "
+        f"{count} {'are' if real > 1 else 'is'} real. Allowing for how many were tested, {luck} would get any "
         "called real in at most 1 run in 20."
     )
 
 
-def verdict(variant: Variant) -> str:
+def verdict(result: Comparison, variant: Variant) -> str:
     gaps = changes(variant)
-    real = [
-        f"{_WORDS.get(name, (f'{name} happens more often', f'{name} happens less often'))[gap.mean < 0]} "
-        f"({title(name) + ' ' if name in TITLES else ''}{signed(gap.mean)})"
-        for name, gap in gaps.items()
-        if gap.real
-    ]
+    ai, real = player_name(result.agent), defaultdict[str, list[str]](list)
+    for name, gap in gaps.items():
+        if gap.real:
+            words = _WORDS.get(name, (f"{name} happens more often", f"{name} happens less often"))[gap.mean < 0]
+            size = f"{title(name) + ' ' if name in TITLES else ''}{signed(gap.mean)}"
+            real["random" if name in OF_RANDOM_PLAY else ai].append(f"{words} ({size})")
     if not gaps:
         return "No figure can be compared."
     if not any(gap.mean for gap in gaps.values()):
-        return "No difference: every figure is the same."
+        return f"No difference: every figure is the same, under random play and under {ai}'s."
     hints = [title(name) for name, gap in gaps.items() if not gap.real and 0 not in gap]
     if real:
-        text = listed(real)
-        text = f"{text[0].upper()}{text[1:]}."
+        text = " ".join(f"{under(who)} {listed(findings)}." for who, findings in real.items())
     elif min(gap.n for gap in gaps.values()) < 2:
         text = "There are too few games to tell."
     else:
         largest = max(max(-gap.low, gap.high) for gap in gaps.values())
-        text = f"No real difference shows, though one as large as {largest:.2g} is possible."
-    return text + (f" {listed(hints)} may differ; more games would tell." if hints else "")
+        text = (
+            f"No real difference shows under random play or under {ai}'s, though one as large as {largest:.2g} is "
+            "possible."
+        )
+    more = "games or trainings" if result.trainings else "games"
+    return text + (f" {listed(hints)} may differ; more {more} would tell." if hints else "")
 
 
 def signed(value: float) -> str:
@@ -88,12 +94,14 @@ def goal_text(ranking: Ranking) -> str:
     )
 
 
-def aim_verdict(ranking: Ranking) -> Iterator[str]:
+def aim_verdict(result: Comparison, ranking: Ranking) -> Iterator[str]:
+    who = "random" if set(ranking.goals) <= set(OF_RANDOM_PLAY) else player_name(result.agent)
+    first = f"{under(who)} {ranking.winner} ranks first for {goal_text(ranking)}."
     if not any(ranking.gains.values()):
-        yield f"For {goal_text(ranking)}, {ranking.winner} ranks first. It has met no rival on fresh deals."
+        yield f"{first} It has met no rival on fresh deals."
         return
-    outcome = "Fresh deals confirm it." if ranking.confirmed else "Fresh deals do not confirm it."
-    yield f"For {goal_text(ranking)}, {ranking.winner} ranks first. {outcome}"
+    fresh = "Fresh deals and newly trained players" if result.trainings else "Fresh deals"
+    yield f"{first} {fresh} {'confirm' if ranking.confirmed else 'do not confirm'} it."
     for rival, gains in ranking.gains.items():
         real = {gain.mean > 0 for gain in gains.values() if gain.real}
         outcome = "cannot be told from" if not real else "trades off against" if len(real) > 1 else "loses to"

@@ -1,0 +1,53 @@
+"""From the agents that a caller names to players that are ready for one game."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from kibitz._core.errors import KibitzWarning
+from kibitz._core.progress import Progress
+from kibitz.agents.players import Player, Trained, Untrained, read_agent
+from kibitz.agents.policy import Policy
+from kibitz.agents.policy.files import require_fit
+from kibitz.engine import Game
+from kibitz.engine.internal import compiled
+from kibitz.engine.objectives import named_objective
+
+
+def read_agents(agents: Sequence[Player | str]) -> list[Player | Untrained]:
+    """A name that is given twice is one agent, whose file is read once."""
+    by_text = {text: read_agent(text) for text in dict.fromkeys(x for x in agents if isinstance(x, str))}
+    return [by_text[agent] if isinstance(agent, str) else read_agent(agent) for agent in agents]
+
+
+def ready(
+    game: Game, agents: Sequence[Player | Untrained], objective: str | None, jobs: int | None, progress: Progress
+) -> list[Player]:
+    """Check the policies that were given, and then train those that were not, on this machine."""
+    for given in {each.policy: each for each in agents if isinstance(each, Trained)}.values():
+        require_fit(given.policy, game, given.name)
+        warn_if_off_aim(game, given, objective)
+    wanted = dict.fromkeys(agent.training for agent in agents if isinstance(agent, Untrained))
+    policies = _trained(game, wanted, objective, jobs, progress) if wanted else {}
+    return [agent.with_policy(policies[agent.training]) if isinstance(agent, Untrained) else agent for agent in agents]
+
+
+def warn_if_off_aim(game: Game, player: Trained, objective: str | None) -> None:
+    named, learnt = named_objective(compiled(game).program, objective), player.policy.style.objective
+    if named is not None and named != learnt:
+        message = (
+            f"{player.name} was trained for {learnt}, and will play for that, not for {named}. "
+            f"The agent `trained` plays for {named}, as does one from `kibitz train --objective {named}`."
+        )
+        warnings.warn(message, KibitzWarning, stacklevel=4)
+
+
+def _trained(
+    game: Game, trainings: Iterable[int], objective: str | None, jobs: int | None, progress: Progress
+) -> dict[int, Policy]:
+    from kibitz.learn.internal import agent_file, default_recipe, policy_in
+
+    recipe = default_recipe(game, objective)
+    return {seed: policy_in(agent_file(replace(recipe, seed=seed), jobs, progress)) for seed in trainings}

@@ -11,13 +11,13 @@ from cyclopts import App, CycloptsError, Group, Parameter
 from kibitz._core.errors import KibitzError
 from kibitz._core.text import printable
 from kibitz._core.version import __version__
-from kibitz.cli import _authoring, _holdem, _playing, _playtesting, _postflop, _solving
+from kibitz.cli import _authoring, _holdem, _playing, _playtesting, _postflop, _solving, _training
 from kibitz.cli._console import BAD_INPUT, INTERRUPTED, notices
 from kibitz.cli._encoding import spell_what_cannot_be_encoded
 
 # The order of --help. Within a heading it is the order of use.
 _AUDIENCES = {
-    "Design a card game": ("games", "check", "replay", "play", "simulate", "playtest", "compare", "match"),
+    "Design a card game": ("games", "check", "replay", "play", "simulate", "playtest", "compare", "match", "train"),
     "Solve a small game": ("solve", "read"),
     "Study poker": ("poker",),
     "About": ("--help", "--version"),
@@ -42,6 +42,7 @@ def build_app() -> App:
     _playtesting.register(app)
     _authoring.register(app)
     _playing.register(app)
+    _training.register(app)
     _solving.register(app, poker)
     _holdem.register(poker)
     _postflop.register(poker)

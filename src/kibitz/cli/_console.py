@@ -50,7 +50,7 @@ def finish(result: Result, *, json: bool, out: Path | None = None, interrupted: 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar for each task in a terminal; elsewhere, a line every few seconds."""
+    """A bar for each task in a terminal; elsewhere, a line every few seconds. A task's name may end in [news]."""
     if not sys.stderr.isatty():
         yield _ProgressLines()
         return
@@ -67,9 +67,9 @@ def progress_bar() -> Iterator[Progress]:
         tasks: dict[str, bars.TaskID] = {}
 
         def update(task: str, done: float, total: float) -> None:
-            if task not in tasks:
-                tasks[task] = display.add_task(printable(task))
-            display.update(tasks[task], completed=done, total=total)
+            if (name := task.partition(" [")[0]) not in tasks:
+                tasks[name] = display.add_task(printable(task))
+            display.update(tasks[name], description=printable(task), completed=done, total=total)
 
         yield update
 

@@ -22,6 +22,7 @@ _MODULES = {
     "Playtest": "_playtest.playtest",
     "Comparison": "_playtest.comparison",
     "Match": "_playtest.match",
+    "Training": "_playtest.training",
     "Solution": "_solve.solution",
     "OpponentReading": "_solve.reading",
     "VnmSolution": "_poker.vnm",

@@ -139,6 +139,8 @@ def test_a_rule_that_fails_gives_its_line_and_a_replay_and_keeps_what_was_learnt
     assert load_policy("a trap.agent").games > 0 and load_checkpoint("a trap.agent") is None
     command = shlex.split(re.search(r"kibitz (replay .*)", run.err)[1])
     assert command[-2:] == ["--moves", ",".join("2" * 20)]
+    replayed = kibitz(*command)
+    assert replayed.status == 2 and "a trap.rcy:4:" in replayed.err
     with pytest.raises(KibitzError, match="--moves 2,2,2"):
         train_policy(Game.load("a trap.rcy"), None, games=10**6, seed=1, jobs=1)
 

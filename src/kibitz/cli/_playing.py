@@ -1,11 +1,13 @@
 """The commands about one game: replaying it, and playing it in the terminal."""
 
+import re
 import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, TextIO
 
 from cyclopts import App, Parameter
 
+from kibitz._core.errors import KibitzError
 from kibitz._core.text import printable
 from kibitz.cli import _flags as flags
 from kibitz.cli._console import destination, finish, progress_bar
@@ -35,6 +37,9 @@ def replay(
     agents: Annotated[
         list[str] | None, Parameter(help="One agent for each seat, in place of an experiment.", consume_multiple=True)
     ] = None,
+    moves: Annotated[
+        str | None, Parameter(help="I,J,K: the option taken at each decision, from 0, in place of any players.")
+    ] = None,
     objective: flags.Objective = None,
     seat: Annotated[int | None, Parameter(help="Tell only what this seat saw. The first seat is 1.")] = None,
     settings: flags.Set = None,
@@ -56,6 +61,7 @@ def replay(
             rollouts=rollouts,
             agent=agent,
             agents=None if agents is None else flags.agent_names(agents),
+            moves=None if moves is None else _indexes(moves),
             objective=objective,
             seat=None if seat is None else seat - 1,
             max_decisions=max_decisions,
@@ -65,6 +71,13 @@ def replay(
     if result.failure:
         raise result.failure
     return 0
+
+
+def _indexes(text: str) -> list[int]:
+    words = text.replace(",", " ").split()
+    if wrong := next((word for word in words if not re.fullmatch(r"[0-9]{1,9}", word)), None):
+        raise KibitzError(f"--moves takes numbers of options, such as 0,2,1, not {wrong[:40]!r}")
+    return list(map(int, words))
 
 
 def play(

@@ -15,8 +15,8 @@ from kibitz._core.progress import Progress, silent
 from kibitz._core.result import Result
 from kibitz._core.settings import resolve_seed
 from kibitz._core.text import counted, listed
-from kibitz.agents.players import Player, player_name
-from kibitz.agents.table import AgentError, Table
+from kibitz.agents.players import Player, Turn, player_name
+from kibitz.agents.table import AgentError, Limits, Table
 from kibitz.engine import Game
 from kibitz.engine.internal import as_game
 from kibitz.playtest._experiments.experiments import EXPERIMENTS, RANDOM, chosen_ai, limits_for, pilot, seating
@@ -24,7 +24,7 @@ from kibitz.playtest._runs.players import read_agents, ready
 from kibitz.playtest._runs.stamp import MAX_GAMES, policy_fingerprints, require_size, stamp
 from kibitz.playtest._sessions.narration import Move, Narrator
 from kibitz.playtest._statistics.ranking import places
-from kibitz.rules.ir import RuleFailure
+from kibitz.rules.ir import RuleFailure, failed_during
 from kibitz.rules.limits import DECISIONS
 from kibitz.rules.randomness import game_key
 
@@ -72,6 +72,7 @@ def replay(
     rollouts: int | None = None,
     agent: Player | str | None = None,
     agents: Sequence[Player | str] | None = None,
+    moves: Sequence[int] | None = None,
     objective: str | None = None,
     seat: int | None = None,
     max_decisions: int = DECISIONS,
@@ -79,7 +80,8 @@ def replay(
 ) -> Replay:
     """The numbered game of a `simulate` run, or of a `playtest` experiment with that playtest's AI and objective.
 
-    ``agents``, one for each seat, seats any players instead. With a ``seat``, only what that seat saw is told.
+    ``agents``, one for each seat, seats any players instead. ``moves`` takes the place of all players: it is the
+    index of the option taken at each decision, forced ones too. With a ``seat``, only what that seat saw is told.
     ``progress`` hears of any training.
     """
     require_size(1, max_decisions)
@@ -89,6 +91,12 @@ def replay(
         raise KibitzError(
             f"the experiment is {listed(EXPERIMENTS, 'or')}, not {experiment}", hint=did_you_mean(name, EXPERIMENTS)
         )
+    if moves is not None:
+        if name != RANDOM or any(player is not None for player in (rollouts, agent, agents)):
+            raise KibitzError("give either the moves or who played, not both")
+        require_seat(game, seat)
+        table = Table(game, [_Script(moves)] * game.players, seed, objective=objective, limits=Limits(max_decisions))
+        return _told_as_given(table, number, seat)
     if name == RANDOM and (rollouts is not None or agent is not None):
         raise KibitzError(
             "say which experiment the AI played in", hint="add --experiment one_ai or --experiment all_ai"
@@ -104,6 +112,39 @@ def replay(
     limits = limits_for(players, pilot(game, max_decisions), max_decisions)
     table = Table(game, players, seed, objective=objective, limits=limits)
     return told(table, number, Narrator(game, game_key(seed, number), seat), seat)
+
+
+class _Script:
+    """Plays every seat, and leaves when it has no move left or its move is not an option."""
+
+    name = "given"
+
+    def __init__(self, moves: Sequence[int]) -> None:
+        self.moves, self.made, self.options = moves, 0, 0
+
+    def choose(self, turn: Turn) -> int:
+        self.options = turn.option_count
+        if self.made == len(self.moves) or not 0 <= self.moves[self.made] < self.options:
+            raise Left
+        self.made, self.options = self.made + 1, 0
+        return self.moves[self.made - 1]
+
+
+def _told_as_given(table: Table, number: int, seat: int | None) -> Replay:
+    script, result = (
+        table.players[0],
+        told(table, number, Narrator(table.game, game_key(table.seed, number), seat), seat),
+    )
+    assert isinstance(script, _Script)
+    hint = "the moves must be those of the same rules, --set, --seed and --game"
+    if isinstance(result.failure, RuleFailure):
+        failed_during(result.failure, table.seed, number, "with the moves that were given")
+    elif script.made < len(script.moves) and script.options:
+        wrong = f"move {script.made + 1} is {script.moves[script.made]}"
+        raise KibitzError(f"{wrong}, but the options there run from 0 to {script.options - 1}", hint=hint)
+    elif script.made < len(script.moves) and result.scores is not None:
+        raise KibitzError(f"the game ends after {counted(script.made, 'move')}, not {len(script.moves):,}", hint=hint)
+    return result
 
 
 def require_seat(game: Game, seat: int | None) -> None:

@@ -10,11 +10,13 @@ import numpy as np
 import pytest
 
 from kibitz import Game, KibitzError
+from kibitz.agents.players import Trained
 from kibitz.agents.policy import Policy, Style, Weights
 from kibitz.agents.policy.files import Checkpoint, load_checkpoint, load_policy, require_fit, rules_of, save_policy
 from kibitz.agents.policy.network import BLOCKS, DENSE_ROWS
 from kibitz.agents.policy.vectors import WIDTH
 from kibitz.agents.policy.vocabulary import MOST_ROWS
+from kibitz.agents.table import Table
 
 RULES = """(game (declare 3 'PRIZE) (declare (range 1 .. 4) 'BIDS) (declare (A, B) 'NAMES)
 (setup (create players 2) (create deck (game iloc STOCK) (deck (RANK (A, B)))))
@@ -147,6 +149,15 @@ def test_a_pickle_is_never_run(saved, tmp_path):
     with pytest.raises(KibitzError, match="not an agent file"):
         load_policy(saved)
     assert not mark.exists()
+
+
+def test_an_agent_stored_in_format_1_still_plays_what_it_learnt():
+    """Its game is to take 1, 2 or 3 points. If this fails, features or the network have changed their meaning."""
+    policy = load_policy(Path(__file__).parents[1] / "stored" / "greed-format-1.agent")
+    game = Game.from_text(policy.rules.text)
+    require_fit(policy, game, "greed")
+    (played,) = Table(game, [Trained(policy)], 1).play(range(200))
+    assert (policy.games, played.scores.tolist()) == (200_000, [[3]] * 200)
 
 
 def test_what_is_not_a_file_is_refused(tmp_path):

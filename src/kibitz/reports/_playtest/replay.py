@@ -38,7 +38,9 @@ def outcome(result: Replay) -> Paragraph:
 def _heading(result: Replay) -> str:
     view = [] if result.seat is None else [f"as {seat_name(result.seat)} saw it"]
     agents = " ".join(result.agents)
-    if set(result.agents) != {"random"}:
+    if set(result.agents) == {"given"}:
+        agents = "the moves that were given"
+    elif set(result.agents) != {"random"}:
         agents += f", playing {runs.playing_for(result.objective)}"
     return runs.heading(result.game, result.seed, agents, *view, f"game {result.number}")
 

@@ -83,7 +83,7 @@ def test_a_real_difference_shows_and_is_confirmed_by_new_players(monkeypatch):
     result = compare(variants, 40, agent="trained", trainings=3, aim={"order": "max"}, seed=1)
     assert result["win"].difference["order"].mean == 2 and result["win"].difference["order"].real
     assert result.aim.confirmed and sorted(trained) == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6]
-    assert "Under trained&#39;s play, the AI comes first more often" in reports.to_html(result)
+    assert "Under trained play, the AI comes first more often" in reports.to_html(result)
 
 
 def test_each_deal_replays_with_the_player_whose_shift_it_was():

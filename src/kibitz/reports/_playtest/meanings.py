@@ -24,9 +24,13 @@ _SLIGHT_GAP = 0.02
 _MANY_WINNERS = 1.5  # Sides that come first in a game, on average.
 
 
+def play_of(agent: str) -> str:
+    return f"{agent} play" if agent in ("random", "trained") else f"{agent}'s play"
+
+
 def under(agent: str) -> str:
     """The start of a sentence that is true only of this agent's play."""
-    return "Under random play," if agent == "random" else f"Under {agent}'s play,"
+    return f"Under {play_of(agent)},"
 
 
 def meaning(result: Playtest, name: str) -> str:

@@ -73,8 +73,8 @@ def document(result: Playtest) -> Document:
     sections = [
         Section("", overview),
         Section("Is it fair? Everyone plays at random", list(_random_figures(result))),
-        Section(f"Does skill pay? One {ai} against random players", list(_one_ai_figures(result))),
-        Section(f"Is it dramatic? Everyone is {ai}", list(_all_ai_figures(result))),
+        Section(f"Does skill pay? One AI, {ai}, against random players", list(_one_ai_figures(result))),
+        Section(f"Is it dramatic? Everyone is an AI, {ai}", list(_all_ai_figures(result))),
         Section("The three experiments", [_experiments(result)]),
     ]
     facts = ("Games per experiment", f"{result.games:,}"), ("AI", _ai(result)), *runs.policies(result.policies)

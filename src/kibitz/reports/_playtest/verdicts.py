@@ -10,7 +10,7 @@ from kibitz._core.text import counted, listed
 from kibitz.agents.players import player_name
 from kibitz.playtest import Comparison, Difference, Ranking, Variant
 from kibitz.reports._playtest import runs
-from kibitz.reports._playtest.meanings import OF_RANDOM_PLAY, TITLES, under
+from kibitz.reports._playtest.meanings import OF_RANDOM_PLAY, TITLES, play_of, under
 
 # What it means for a figure to be higher, and to be lower.
 _WORDS = {
@@ -65,7 +65,7 @@ def verdict(result: Comparison, variant: Variant) -> str:
     if not gaps:
         return "No figure can be compared."
     if not any(gap.mean for gap in gaps.values()):
-        return f"No difference: every figure is the same, under random play and under {ai}'s."
+        return f"No difference: every figure is the same, under random play and {play_of(ai)}."
     hints = [title(name) for name, gap in gaps.items() if not gap.real and 0 not in gap]
     if real:
         text = " ".join(f"{under(who)} {listed(findings)}." for who, findings in real.items())
@@ -74,7 +74,7 @@ def verdict(result: Comparison, variant: Variant) -> str:
     else:
         largest = max(max(-gap.low, gap.high) for gap in gaps.values())
         text = (
-            f"No real difference shows under random play or under {ai}'s, though one as large as {largest:.2g} is "
+            f"No real difference shows under random play or {play_of(ai)}, though one as large as {largest:.2g} is "
             "possible."
         )
     more = "games or trainings" if result.trainings else "games"

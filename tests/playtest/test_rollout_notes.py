@@ -5,8 +5,9 @@ import pytest
 from kibitz.playtest import match, playtest
 from tests.small_games import game
 
-# The A is put in the box, and taken out at the end. An AI that has forgotten this imagines other cards there.
-BOXED = """(do ((move (top (filter (game iloc STOCK) 'C (== (cardatt RANK 'C) A))) (top (game vloc UP)))
+# The A is put in the box during play, and taken out at the end. An AI that has forgotten this imagines others there.
+BOXED = """(choice ((turn pass)))
+(do ((move (top (filter (game iloc STOCK) 'C (== (cardatt RANK 'C) A))) (top (game vloc UP)))
   (move (top (game vloc UP)) (top (game hloc BOX)))))
 (choice ((turn pass) (inc (game sto N) 1)))
 (do ({}))"""
@@ -17,7 +18,7 @@ def test_the_note_names_the_line_and_the_remedies():
     boxed = game(BOXED.format(TAKE))
     for result in (playtest(boxed, 20, seed=1), match(boxed, ["ismcts:20"], 20, samples=0, seed=1)):
         (note,) = result.notes
-        assert all(words in note for words in ("the rule at line 5,", "there is no card", "guard that rule", "+infer"))
+        assert all(words in note for words in ("the rule at line 6,", "there is no card", "guard that rule", "+infer"))
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from kibitz.learn import CurvePoint, Duel
 from kibitz.learn._curve import MARKS, Gauge, outlook
 from kibitz.learn._duels import duel_of
 from kibitz.learn._loop import Budget
+from kibitz.learn._schedule import Counts
 from kibitz.learn._survey import Survey
-from kibitz.learn._trainer import Counts
 from tests.small_games import game
 
 

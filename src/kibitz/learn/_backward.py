@@ -1,12 +1,12 @@
 """The gradients of one finished game, as far back as the first layer's sums: actor-critic with lambda-returns.
 
-Each step raises ``advantage * log p(chosen) + entropy_bonus * H(p)``, with the advantage held constant, and lowers the
-weighted halves of the squared errors of the value and of the lead heads.
+Each step raises ``advantage * log p(chosen) + entropy_bonus * (H(p) + barrier * mean(log p))``, with the advantage held
+constant, and lowers the weighted halves of the squared errors of the value and of the lead heads. Unlike the entropy,
+the barrier still pulls on an option that has almost died out.
 """
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +19,10 @@ from kibitz.agents.policy.network import (
     CONSTANT_UNIT,
     FIRST_LEAD,
     LEAD_WEIGHT,
+    LENGTH,
     VALUE,
     Network,
     dot,
-    sum_rows,
 )
 from kibitz.agents.policy.perception import Senses
 from kibitz.agents.policy.vectors import WIDTH, Singles, load, positive_lanes, splat, store, where_positive
@@ -39,6 +39,7 @@ SETTINGS = row_type(
     shaping=np.float64,
     trace_decay=np.float64,
     discount=np.float64,
+    barrier=np.float64,
 )
 """``shaping`` adds that much of a side's scaled lead to its reward. ``trace_decay`` is lambda."""
 
@@ -53,7 +54,6 @@ class Learner(NamedTuple):
     returns: Floats  # By seat, as are the next two.
     standings: Floats
     later: Singles  # [seat, block]
-    spare: Singles
 
 
 @lean_kernel
@@ -71,8 +71,10 @@ def _learn(learner: Learner, first_step: int, status: int, _: int) -> int:
         step = episodes.steps[number]
         advantage = learner.returns[step["seat"]] - step["value"]
         learner.returns[step["seat"]] = settings["discount"] * (step["value"] + settings["trace_decay"] * advantage)
-        totals["squared_advantage"] += advantage * advantage
-        store(episodes.summary_slopes, number, splat(np.float32(0)))
+        totals["advantage"] += advantage
+        totals["squared_advantage"] += advantage**2
+        totals["value"] += step["value"]
+        totals["squared_value"] += step["value"] ** 2
         _through_policy(learner, number, advantage)
         _through_head(learner, number, VALUE, settings["value_weight"] * advantage)
         _through_head(learner, number, LEAD_WEIGHT, settings["value_weight"] * advantage * step["lead"])
@@ -105,24 +107,12 @@ def _set_returns(learner: Learner, status: int) -> None:
 
 @hot_kernel
 def _through_policy(learner: Learner, number: int, advantage: float) -> None:
-    episodes, step, entropy = learner.episodes, learner.episodes.steps[number], 0.0
+    episodes, step, bonus = learner.episodes, learner.episodes.steps[number], learner.settings[0]["entropy_bonus"]
     for offer in range(step["first_offer"], step["end_offer"]):
-        episodes.offers[offer]["slope"] = math.log(episodes.chances[offer])
-        entropy -= episodes.chances[offer] * episodes.offers[offer]["slope"]
-    episodes.totals[0]["entropy"] += entropy
-    for offer in range(step["first_offer"], step["end_offer"]):
-        kept, chance = episodes.offers[offer], episodes.chances[offer]
-        slope = advantage * ((offer - step["first_offer"] == step["chosen"]) - chance)
-        slope -= learner.settings[0]["entropy_bonus"] * chance * (kept["slope"] + entropy)
-        kept["slope"] = slope
-        sum_rows(
-            learner.network.option_rows, 0, episodes.option_rows, kept["first_row"], kept["end_row"], learner.spare, 0
-        )
-        store(
-            episodes.summary_slopes,
-            number,
-            load(episodes.summary_slopes, number) + splat(slope) * load(learner.spare, 0),
-        )
+        of_choice = (offer - step["first_offer"] == step["chosen"]) - episodes.chances[offer]
+        episodes.offers[offer]["slope"] = advantage * of_choice + bonus * episodes.offers[offer]["slope"]
+    slopes = splat(advantage) * load(episodes.policy_slopes, 2 * number)
+    store(episodes.summary_slopes, number, slopes + splat(bonus) * load(episodes.policy_slopes, 2 * number + 1))
 
 
 @hot_kernel
@@ -138,7 +128,10 @@ def _through_dense(learner: Learner, number: int) -> None:
     episodes, seat = learner.episodes, learner.episodes.steps[number]["seat"]
     episodes.summary_slopes[number, CONSTANT_UNIT] = 0.0
     summary = load(episodes.summaries, number)
-    store(episodes.summary_slopes, number, where_positive(summary, load(episodes.summary_slopes, number)))
+    along = dot(episodes.summaries, number, episodes.summary_slopes, number) / LENGTH**2
+    across = load(episodes.summary_slopes, number) - splat(along) * summary
+    store(episodes.summary_slopes, number, where_positive(summary, splat(episodes.steps[number]["factor"]) * across))
+    episodes.summary_slopes[number, CONSTANT_UNIT] = 0.0
     store(episodes.head_slopes, 0, load(episodes.head_slopes, 0) + load(episodes.summary_slopes, number))
     units = positive_lanes(summary)
     for block in range(BLOCKS):

@@ -15,8 +15,8 @@ from kibitz.agents.policy import Policy
 from kibitz.agents.table import ROLLOUT_DECISIONS
 from kibitz.learn._duels import Arena, Duel, seatings_for
 from kibitz.learn._loop import Budget
+from kibitz.learn._schedule import Counts
 from kibitz.learn._survey import Survey
-from kibitz.learn._trainer import Counts
 
 MARKS = (0.0, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1.0)
 """Shares of the budget. The first is only for a run that starts from a trained policy."""
@@ -28,7 +28,7 @@ RIVALS = ("random", "mc", "earlier")
 SEARCHER = MonteCarlo(10)
 
 # Seconds of one core.
-_LEARNING_A_DECISION, _PLAYING_A_DECISION, _A_ROLLOUT, _A_ROLLOUT_DECISION = 12e-6, 8e-6, 3e-7, 1e-7
+_LEARNING_A_DECISION, _PLAYING_A_DECISION, _A_ROLLOUT, _A_ROLLOUT_DECISION = 16e-6, 8e-6, 3e-7, 1e-7
 _LEAST_ALLOWANCE, _MOST_ALLOWANCE = 0.5, 18.0
 
 _SHARE_OF_LEARNING, _USUAL_CORES = 0.1, 2

@@ -25,11 +25,12 @@ STEP = row_type(
     end_offer=np.int32,
     value=np.float32,
     lead=np.float32,
+    factor=np.float32,
 )
 """A decision that was not forced. Its changes are the rows that came or went since that seat's last step."""
 
 OFFER = row_type(first_row=np.int32, end_row=np.int32, slope=np.float32)
-"""``slope`` is the gradient of its logit."""
+"""``slope`` is its logit's gradient: of the entropy until the game is over, and then of all that is learnt."""
 
 TOTALS = row_type(
     games=np.int64,
@@ -42,7 +43,10 @@ TOTALS = row_type(
     option_misses=np.int64,
     decisions=np.int64,
     longest=np.int64,
+    advantage=np.float64,
     squared_advantage=np.float64,
+    value=np.float64,
+    squared_value=np.float64,
     entropy=np.float64,
     score=np.float64,
     failure=np.int64,
@@ -64,6 +68,7 @@ class Episodes(NamedTuple):
     hidden_slopes: Singles  # [step, block]: the gradient of the sums at this step and at all the seat's later ones
     summaries: Singles
     summary_slopes: Singles
+    policy_slopes: Singles  # [step, 2]: the summary's gradients of the chosen offer's log-chance, and of the entropy
     head_slopes: Singles  # For the rows of ``dense`` from BIAS on
     state_misses: Ints  # Features that have no row yet
     option_misses: Ints
@@ -85,6 +90,7 @@ def new_episodes() -> Episodes:
         hidden_slopes=new_vectors(STREAMS, MOST_STEPS * BLOCKS),
         summaries=new_vectors(STREAMS, MOST_STEPS),
         summary_slopes=new_vectors(STREAMS, MOST_STEPS),
+        policy_slopes=new_vectors(STREAMS, 2 * MOST_STEPS),
         head_slopes=new_vectors(STREAMS, DENSE_ROWS - HIDDEN),
         state_misses=np.zeros((STREAMS, MOST_MISSES), np.int64),
         option_misses=np.zeros((STREAMS, MOST_MISSES), np.int64),

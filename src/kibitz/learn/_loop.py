@@ -11,8 +11,9 @@ from kibitz.agents.policy import Policy
 from kibitz.agents.policy.files import game_arguments
 from kibitz.engine import Game
 from kibitz.learn._pool import open_pool
+from kibitz.learn._schedule import Counts
 from kibitz.learn._survey import survey
-from kibitz.learn._trainer import Counts, Failed, Trainer
+from kibitz.learn._trainer import Failed, Trainer
 from kibitz.rules.ir import RuleFailure, failed_during
 
 MAX_GAMES, MAX_DECISIONS, MAX_MINUTES = 10**9, 10**12, 100_000

@@ -19,7 +19,7 @@ from kibitz.engine import Game
 from kibitz.learn._loop import train_policy
 from kibitz.learn._survey import survey
 
-_GAMES, _MOST_DECISIONS = 300_000, 6_000_000
+_GAMES, _MOST_DECISIONS = 1_000_000, 6_000_000
 _SCALE, _LARGEST_SCALE = "KIBITZ_TRAINING", 10_000
 _FOLDER, _KEPT = "agents", 200
 _PACKAGES = ("rules", "engine", "agents", "learn")

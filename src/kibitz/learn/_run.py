@@ -20,7 +20,8 @@ from kibitz.engine import Game
 from kibitz.learn._curve import MARKS, RIVALS, CurvePoint, Earlier
 from kibitz.learn._duels import Duel
 from kibitz.learn._loop import MAX_GAMES, MAX_MINUTES, Budget
-from kibitz.learn._trainer import Counts, Trainer
+from kibitz.learn._schedule import Counts
+from kibitz.learn._trainer import Trainer
 
 REASONS = ("asked", "rules", "inherited", "one side", "stakes", "default")
 
@@ -116,7 +117,7 @@ def _restore_arrays(trainer: Trainer, checkpoint: Checkpoint) -> None:
         raise KibitzError(message, hint="--from with the same file starts a new run from its weights")
     for name, array in arrays.items():
         require_layout(name, stored := checkpoint.arrays[name], array.dtype, array.shape)
-        least = -_LARGEST_MOMENT if name.endswith("first") else 0
+        least = -_LARGEST_MOMENT if name.endswith(("first", "mean")) else 0
         if not ((least <= stored) & (stored <= (_MOST_UPDATES if array.dtype.kind == "i" else _LARGEST_MOMENT))).all():
             raise Damaged(f"its {name} has an impossible value")
         array[...] = stored

@@ -6,6 +6,7 @@ the efficiently updatable networks of shogi and chess (Nasu, 2018). The gradient
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from kibitz.agents.policy.perception import Senses, describe
 from kibitz.agents.policy.vectors import Singles, load, splat, store
 from kibitz.agents.policy.vocabulary import MOST_ROWS, UNKNOWN, row_of
 from kibitz.engine.runtime.abi import CHOICE, DEAL, DECISIONS, MOVER, RESET, RUN, START, STOPPED, UNFINISHED
-from kibitz.engine.runtime.calls import Ints, Words, call, derive, hot_kernel, inner_kernel, lean_kernel
+from kibitz.engine.runtime.calls import Ints, Rows, Words, call, derive, hot_kernel, inner_kernel, lean_kernel
 from kibitz.engine.runtime.closures import bind, invoke
 from kibitz.learn._episodes import (
     MOST_CHANGES,
@@ -38,6 +39,7 @@ class Stream(NamedTuple):
     network: Network
     goal: Goal
     episodes: Episodes
+    settings: Rows
     learn: int
     run: int
     sums: Singles  # [seat, block]
@@ -45,7 +47,7 @@ class Stream(NamedTuple):
     row_counts: Ints
     fresh: Words
     surplus: Words  # By row; zero between uses
-    options: Singles  # One vector to work in
+    options: Singles  # By offer: the sum of its rows
 
 
 @lean_kernel
@@ -117,7 +119,7 @@ def _decide(stream: Stream, offers: int, options: int, key: int) -> int:
             )
         store(stream.sums, seat * BLOCKS + block, sums)
         store(episodes.hidden, number * BLOCKS + block, sums)
-    summarise(network.dense, episodes.hidden, number * BLOCKS, episodes.summaries, number)
+    step["factor"] = summarise(network.dense, episodes.hidden, number * BLOCKS, episodes.summaries, number)
     chances = episodes.chances[totals["offers"] : totals["offers"] + offers]
     for offer in range(offers):
         chances[offer] = _logit(stream, offer, number)
@@ -125,8 +127,27 @@ def _decide(stream: Stream, offers: int, options: int, key: int) -> int:
     step["lead"] = scaled_lead(stream.goal, running_lead(senses.trial, senses.menu.traced, senses.state, seat))
     step["value"] = value_of(network.dense, episodes.summaries, number, step["lead"])
     step["end_change"], step["end_offer"], step["chosen"] = totals["changes"], totals["offers"], draw(chances, key)
+    _note_policy_slopes(stream, number, chances)
     totals["steps"] += 1
     return int(step["chosen"])
+
+
+@hot_kernel
+def _note_policy_slopes(stream: Stream, number: int, chances: Singles) -> None:
+    episodes, step, entropy = stream.episodes, stream.episodes.steps[number], 0.0
+    offers = episodes.offers[step["first_offer"] : step["end_offer"]]
+    for offer in range(len(chances)):
+        offers[offer]["slope"] = math.log(chances[offer])
+        entropy -= chances[offer] * offers[offer]["slope"]
+    episodes.totals[0]["entropy"] += entropy
+    of_choice, of_entropy = load(stream.options, step["chosen"]), splat(np.float32(0))
+    for offer in range(len(chances)):
+        offers[offer]["slope"] = -chances[offer] * (offers[offer]["slope"] + entropy)
+        offers[offer]["slope"] += stream.settings[0]["barrier"] * (1 / len(chances) - chances[offer])
+        of_choice -= splat(chances[offer]) * load(stream.options, offer)
+        of_entropy += splat(offers[offer]["slope"]) * load(stream.options, offer)
+    store(episodes.policy_slopes, 2 * number, of_choice)
+    store(episodes.policy_slopes, 2 * number + 1, of_entropy)
 
 
 @hot_kernel
@@ -170,5 +191,5 @@ def _logit(stream: Stream, offer: int, step: int) -> float:
             totals["option_misses"] += 1
     kept["first_row"], kept["end_row"] = totals["option_rows"], end
     totals["option_rows"], totals["offers"] = end, totals["offers"] + 1
-    sum_rows(stream.network.option_rows, 0, episodes.option_rows, kept["first_row"], end, stream.options, 0)
-    return dot(episodes.summaries, step, stream.options, 0)
+    sum_rows(stream.network.option_rows, 0, episodes.option_rows, kept["first_row"], end, stream.options, offer)
+    return dot(episodes.summaries, step, stream.options, offer)

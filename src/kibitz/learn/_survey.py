@@ -20,6 +20,7 @@ from kibitz.rules.ir import RuleFailure
 
 _SEED = 0
 _GAMES, _DECISIONS, _PART = 4000, 2_000_000, 50
+_NO_SPREAD = 1e-9
 _USUALLY = 0.9
 _DEALS, _VARIED_HANDS = 300, 5000
 _NEARLY_GREEDY = 0.2
@@ -58,7 +59,7 @@ def survey(game: Game, objective: str | None) -> Survey:
 
 def _scale(values: Floats) -> tuple[float, float]:
     """A mean, and a unit that a rare result cannot make tiny."""
-    if not values.size or not values.std():
+    if not values.size or values.std() < _NO_SPREAD:
         return float(values.mean()) if values.size else 0.0, 1.0
     return float(values.mean()), max(float(values.std()), float(np.ptp(values)) / 20)
 

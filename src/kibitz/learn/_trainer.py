@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,17 +13,17 @@ from kibitz.agents.policy import Policy, Style, Weights
 from kibitz.agents.policy.files import rules_of
 from kibitz.agents.policy.goal import goal_of
 from kibitz.agents.policy.internal import MOST_FEATURES
-from kibitz.agents.policy.network import BIAS, BLOCKS, DENSE_ROWS, Network
+from kibitz.agents.policy.network import BIAS, BLOCKS, CONSTANT, CONSTANT_UNIT, DENSE_ROWS, VALUE, Network
 from kibitz.agents.policy.perception import Perception
-from kibitz.agents.policy.vectors import WIDTH, new_vectors
+from kibitz.agents.policy.vectors import WIDTH, Singles, new_vectors
 from kibitz.agents.policy.vocabulary import MOST_ROWS, new_index
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
-from kibitz.engine.objectives import Objective
 from kibitz.engine.runtime.calls import run_key
 from kibitz.engine.runtime.closures import Closure
 from kibitz.learn._backward import SETTINGS, Learner, bind_learn
 from kibitz.learn._episodes import STREAMS, new_episodes
+from kibitz.learn._schedule import Counts, rates, settings, steps_of_a_stream
 from kibitz.learn._self_play import Stream, bind_play
 from kibitz.learn._update import (
     ADD_UP,
@@ -44,33 +43,9 @@ Spread = Callable[[Callable[[int], object], Iterable[int]], None]
 """Calls a function with each of some numbers, on any threads."""
 
 
-_RATE = 0.002
-_FIRST_STEPS, _LAST_STEPS = 64, 192
-_FIRST_ENTROPY, _LAST_ENTROPY, _LAST_MIXED_ENTROPY = 0.08, 0.02, 0.03
-"""In units of a typical advantage."""
-
-_VALUE_WEIGHT, _LEAD_WEIGHT = 2.0, 0.3
-_TRACE_DECAY, _DISCOUNT = 0.8, 0.999
-_SHAPING, _SHAPING_ENDS = 1.0, 0.7
-_WARM_UP_BATCHES, _RANDOM_ROW_BATCHES = 20, 4
-_FIRST_DENSE = 0.15
-_AVERAGING = 0.05
-
-
-@dataclass
-class Counts:
-    """All of a training run's state but its arrays. ``advantage`` and the figures after it are moving averages."""
-
-    batches: int = 0
-    games: int = 0
-    cut: int = 0
-    steps: int = 0
-    decisions: int = 0
-    next_game: int = 0
-    longest: float = 0.0
-    advantage: float = 1.0
-    entropy: float = 0.0
-    score: float = 0.0
+_RANDOM_ROW_BATCHES, _FIRST_DENSE = 4, 0.15
+_AVERAGING, _CENTRING = 0.05, 0.2
+_MEAN_FROM, _PULL_FROM, _MEAN_EVERY = 0.4, 0.95, 3
 
 
 class Failed(NamedTuple):
@@ -89,7 +64,10 @@ class Trainer:
         weights = weights or _first_weights(seed)
         states, options = len(weights.state_features), len(weights.option_features)
         indexes = new_index(weights.state_features), new_index(weights.option_features)
-        network = Network(*indexes, new_vectors(BLOCKS, MOST_ROWS), new_vectors(MOST_ROWS), new_vectors(DENSE_ROWS))
+        network, self._mean = (
+            Network(*indexes, new_vectors(BLOCKS, MOST_ROWS), new_vectors(MOST_ROWS), new_vectors(DENSE_ROWS))
+            for _ in range(2)
+        )
         network.state_rows[:, :states], network.option_rows[:options] = weights.state_rows, weights.option_rows
         network.dense[:] = weights.dense
         self.optimiser = optimiser = new_optimiser(network, new_episodes())
@@ -114,7 +92,6 @@ class Trainer:
             returns=np.zeros(players),
             standings=np.zeros(players),
             later=new_vectors(players * BLOCKS),
-            spare=new_vectors(1),
         )
         self._kept += [perception, learn := Closure(bind_learn, learner)]
         stream = Stream(
@@ -122,6 +99,7 @@ class Trainer:
             network=optimiser.network,
             goal=goal,
             episodes=episodes,
+            settings=self.settings,
             learn=learn.handle,
             run=run_key(self.seed),
             sums=new_vectors(players * BLOCKS),
@@ -129,16 +107,16 @@ class Trainer:
             row_counts=np.zeros(players, np.int64),
             fresh=np.zeros(MOST_FEATURES, np.int32),
             surplus=np.zeros(MOST_ROWS, np.int32),
-            options=new_vectors(1),
+            options=new_vectors(limits.OPTIONS),
         )
         return Closure(bind_play, stream)
 
     def batch(self, progress: float, most_games: int, spread: Spread) -> Failed | None:
         """Play a batch, when so much of the run is done, and learn from it unless a rule fails."""
         counts, totals = self.counts, self.optimiser.episodes.totals
-        self._schedule(progress)
-        totals[:] = 0
-        steps = round(_FIRST_STEPS + (_LAST_STEPS - _FIRST_STEPS) * progress)
+        self.optimiser.rates[:] = rates(counts, progress)
+        self.settings[:] = settings(self.style, counts, progress, players=self.game.players, sides=len(self.game.sides))
+        totals[:], steps = 0, steps_of_a_stream(counts, progress)
         shares = [(most_games + STREAMS - 1 - stream) // STREAMS for stream in range(STREAMS)]
         spread(lambda stream: self.streams[stream](counts.next_game + stream, shares[stream], steps), range(STREAMS))
         for stream in np.flatnonzero(totals["failure"]).tolist():
@@ -148,21 +126,23 @@ class Trainer:
         spread(lambda part: self.update(part, ADD_UP | APPLY), reversed(range(PARTS)))
         self._admit(self._is_new and counts.batches < _RANDOM_ROW_BATCHES, run_key(self.seed))
         self._count()
+        if self.style.temperature == 1 and progress > _MEAN_FROM and counts.batches % _MEAN_EVERY == 0:
+            self._average(progress)
         return None
 
-    def _schedule(self, progress: float) -> None:
-        """The rate falls to nothing, and exploration and shaping fall, as the run nears its end."""
-        size, is_placed = self.counts.advantage, self.style.objective not in (Objective.SCORE, Objective.MARGIN)
-        last_entropy = _LAST_MIXED_ENTROPY if self.style.temperature == 1 else _LAST_ENTROPY
-        self.optimiser.rate[0] = _RATE * (1.01 - progress) * min((self.counts.batches + 1) / _WARM_UP_BATCHES, 1)
-        self.settings[0] = (
-            size * _FIRST_ENTROPY * (last_entropy / _FIRST_ENTROPY) ** progress,
-            _VALUE_WEIGHT,
-            size * _LEAD_WEIGHT / (1 if len(self.game.sides) > 1 else 5),
-            _SHAPING * max(1 - progress / _SHAPING_ENDS, 0) * is_placed,
-            _TRACE_DECAY,
-            _DISCOUNT if is_placed else 1.0,
-        )
+    def _average(self, progress: float) -> None:
+        """Bluffers chase each other round an equilibrium, so a run ends at the mean of its later weights."""
+        self.counts.averaged += 1
+        pull = max(progress - _PULL_FROM, 0) / (1 - _PULL_FROM)
+        for weights, mean in zip(self._in_use(self.optimiser.network), self._in_use(self._mean), strict=True):
+            mean += (weights - mean) / self.counts.averaged
+            if pull:
+                weights += pull * (mean - weights)
+        self.optimiser.transposed[:] = transposed_dense(self.optimiser.network.dense)
+
+    def _in_use(self, network: Network) -> tuple[Singles, Singles, Singles]:
+        states, options = self.optimiser.vocabulary.sizes
+        return network.state_rows[:, :states], network.option_rows[:options], network.dense
 
     def _count(self) -> None:
         counts, totals = self.counts, self.optimiser.episodes.totals
@@ -173,6 +153,11 @@ class Trainer:
         counts.longest = max(int(totals["longest"].max()), (1 - _AVERAGING / 10) * counts.longest)
         weight, steps = max(_AVERAGING, 1 / counts.batches), max(batch["steps"], 1)
         counts.advantage += weight * (max(math.sqrt(batch["squared_advantage"] / steps), 1e-3) - counts.advantage)
+        variance = (batch["squared_value"] + batch["squared_advantage"]) / steps - (batch["value"] / steps) ** 2
+        counts.spread += weight * (math.sqrt(max(variance, 1e-4)) - counts.spread)
+        # As play improves, the value's bias follows at once, so that the layers need not bend to carry it.
+        self.optimiser.network.dense[VALUE, CONSTANT_UNIT] += _CENTRING * batch["advantage"] / steps / CONSTANT
+        counts.length += weight * (steps / max(batch["games"], 1) - counts.length)
         counts.entropy += weight * (batch["entropy"] / steps - counts.entropy)
         counts.score += weight * (batch["score"] / max(batch["games"], 1) - counts.score)
 
@@ -190,6 +175,7 @@ class Trainer:
         """Views of what a checkpoint needs beside the policy and the counts."""
         optimiser, (states, options) = self.optimiser, self.optimiser.vocabulary.sizes
         found = {"sightings": optimiser.vocabulary.sightings}
+        found |= zip(("state_mean", "option_mean", "dense_mean"), self._in_use(self._mean), strict=True)
         for field in ("first", "second", "updates"):
             by_block = getattr(optimiser.state, field)
             found[f"state_{field}"] = by_block.reshape(BLOCKS, MOST_ROWS, *by_block.shape[1:])[:, :states]

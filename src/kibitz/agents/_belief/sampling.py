@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.agents._belief.knowledge import Knowledge, pile_word
-from kibitz.agents._belief.slots import contains, meet
+from kibitz.agents._belief.slots import contains
 from kibitz.engine.runtime.abi import LINEUP, REFILL
 from kibitz.engine.runtime.calls import (
     Ints,
@@ -24,6 +24,7 @@ from kibitz.engine.runtime.calls import (
     derive,
     inner_kernel,
     lean_kernel,
+    meet,
     row_type,
 )
 from kibitz.engine.runtime.closures import bind

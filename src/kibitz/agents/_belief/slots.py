@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kibitz.agents._belief.unseen import BOTTOM, TOP
-from kibitz.engine.runtime.calls import Ints, Rows, bit_count, hot_kernel, inner_kernel
+from kibitz.engine.runtime.calls import Ints, Rows, bit_count, hot_kernel, inner_kernel, meet
 
 
 class Slots(NamedTuple):
@@ -26,14 +26,6 @@ class Slots(NamedTuple):
 @hot_kernel
 def contains(cards: Ints, card: int) -> bool:
     return bool(cards[card >> 6] >> (card & 63) & 1)
-
-
-@hot_kernel
-def meet(first: Ints, second: Ints) -> bool:
-    shared = 0
-    for word in range(len(first)):
-        shared |= first[word] & second[word]
-    return shared != 0
 
 
 @inner_kernel

@@ -13,7 +13,7 @@ from kibitz.agents.policy.perception import Perception, Senses, describe
 from kibitz.agents.policy.vectors import Singles, new_vectors
 from kibitz.agents.policy.vocabulary import UNKNOWN, row_of
 from kibitz.engine.runtime.abi import MOVER
-from kibitz.engine.runtime.calls import Floats, Ints, Words, below, hot_kernel, inner_kernel, lean_kernel
+from kibitz.engine.runtime.calls import Floats, Ints, Words, below, hot_kernel, lean_kernel
 from kibitz.engine.runtime.closures import Closure, bind
 from kibitz.engine.runtime.payoffs import Sides
 from kibitz.rules.limits import OPTIONS
@@ -21,7 +21,7 @@ from kibitz.rules.limits import OPTIONS
 IF_THERE_IS_A_CHOICE, WITH_VALUES, ALWAYS = range(3)
 """When to use the network: with two offers or more; the same, and for the values too; or for all, even with one."""
 
-_NEGLIGIBLE = 0.01
+_NEGLIGIBLE = 0.04
 
 
 class Opinion(NamedTuple):
@@ -59,7 +59,7 @@ def _bind_evaluate(evaluator: _Evaluator, memory: Ints) -> None:
     bind(_evaluate, evaluator, memory)
 
 
-@inner_kernel
+@hot_kernel
 def _evaluate(evaluator: _Evaluator, options: int, when: int, _: int) -> int:
     senses, network, opinion, rows = evaluator.senses, evaluator.network, evaluator.opinion, evaluator.rows
     offers = list_offers(senses.menu, options)

@@ -38,7 +38,7 @@ from kibitz.engine.runtime.abi import (
     TRACE_AT,
     TRACE_LENGTH,
 )
-from kibitz.engine.runtime.calls import Ints, Words, hot_kernel, inner_kernel, lean_kernel
+from kibitz.engine.runtime.calls import Ints, Words, hot_kernel, lean_kernel
 from kibitz.engine.runtime.closures import bind
 from kibitz.rules.interpreter import opening
 from kibitz.rules.ir import PLAYER
@@ -126,7 +126,7 @@ def bind_watch(watcher: Watcher, memory: Ints) -> None:
     bind(_watch, watcher, memory)
 
 
-@inner_kernel
+@hot_kernel
 def _watch(watcher: Watcher, step: int, mover: int, _: int) -> int:
     """Remember the traced run that has just ended."""
     memory, sight = watcher.memory, watcher.sight

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kibitz.agents.policy._naming import SPARE_ROOM, STEP, add_card, add_cards, add_number, count_of, rounded
-from kibitz.agents.policy._schema import NAME, Deck, Schema
+from kibitz.agents.policy._schema import FACES, NAME, Deck, Schema
 from kibitz.agents.policy.vocabulary import feature
 from kibitz.engine.runtime.abi import (
     CHOICE,
@@ -37,9 +37,9 @@ from kibitz.engine.runtime.calls import (
     copy_words,
     derive,
     hot_kernel,
-    inner_kernel,
     lean_kernel,
     long_word,
+    meet,
     row_type,
 )
 from kibitz.engine.runtime.closures import bind
@@ -160,7 +160,7 @@ def bind_describe_options(chooser: Chooser, memory: Ints) -> None:
     bind(_describe_options, chooser, memory)
 
 
-@inner_kernel
+@hot_kernel
 def _describe_options(chooser: Chooser, offers: int, options: int, key: int) -> int:
     """Name the features of the offers. Returns how many names that took."""
     state, menu, trial, names = chooser.state, chooser.menu, chooser.trial, chooser.menu.names
@@ -185,7 +185,7 @@ def _describe_options(chooser: Chooser, offers: int, options: int, key: int) -> 
         if options <= _MOST_TRIED and at < room:
             status = _try(trial, offer["index"], offer["key"])
             if status > 0:
-                at = _add_changes(chooser, at, status, room)
+                at = _add_changes(chooser, at, status, facts[FACT_CARD], room)
                 gain = running_lead(trial, menu.traced, trial.after, seat) - lead
                 at = add_number(names, at, _LEAD, round(gain))
             else:  # How a game ends depends on the hidden cards, which were dealt at random.
@@ -208,9 +208,11 @@ def _add_picked(chooser: Chooser, at: int, choice: int, card: int) -> int:
             above += bit_count(cards[word] & deck.above[card, word])
             below += bit_count(cards[word] & deck.below[card, word])
         names[at] = name + _ABOVE + rounded(above) * STEP
-        names[at + 1] = name + _BELOW + rounded(below) * STEP
-        names[at + 2] = name + _ABOVE + _BELOW + (min(above, 2) + 3 * min(below, 2)) * STEP
-        at += 3
+        at += above > 0
+        names[at] = name + _BELOW + rounded(below) * STEP
+        at += below > 0
+        names[at] = name + _ABOVE + _BELOW + ((above > 0) + 2 * (below > 0)) * STEP
+        at += above + below > 0
     return at
 
 
@@ -229,7 +231,7 @@ def _try(trial: Trial, index: int, key: int) -> int:
 
 
 @hot_kernel
-def _add_changes(chooser: Chooser, at: int, options: int, room: int) -> int:
+def _add_changes(chooser: Chooser, at: int, options: int, picked: int, room: int) -> int:
     schema, deck, names, cards = chooser.schema, chooser.deck, chooser.menu.names, chooser.cards
     before, after, seen = chooser.trial.before, chooser.trial.after, chooser.kin_cards[len(chooser.kin_cards) - 2]
     seat, words = before[MOVER], len(seen)
@@ -259,6 +261,9 @@ def _add_changes(chooser: Chooser, at: int, options: int, room: int) -> int:
         for word in range(words):
             old, new = long_word(before, mask + 2 * word), long_word(after, mask + 2 * word)
             cards[word] = seen[word] & (new & ~old if came else old & ~new)
-        if 0 < count_of(cards[:words]) <= _FEW_CARDS:
+        moved = count_of(cards[:words])
+        if moved == 1 and picked >= 0 and meet(cards[:words], deck.groups[FACES, picked]):
+            continue  # The picked card has its features already.
+        if 0 < moved <= _FEW_CARDS:
             at = add_cards(names, at, place + (_CAME if came else _LEFT), cards, deck, deck.coarse)
     return at

@@ -19,7 +19,7 @@ from kibitz.engine.runtime.closures import bind, invoke
 from kibitz.engine.runtime.payoffs import read_scores
 
 _DECISIONS = 400
-_LAMBDA = 0.8
+_LAMBDA = 0.7
 """The weight that is left for the rest of a rollout each time that the searcher's value is asked."""
 
 

@@ -37,7 +37,7 @@ TALLY = row_type(
 """By offer: the totals of its values, their gains over the favourite's, those squared, and the mover's standing."""
 
 _MOST_CANDIDATES, _ROLLOUTS_FOR_A_CANDIDATE = 6, 8
-_TURNS = 6
+_TURNS = 4
 _PROPOSALS = 2
 _FEWEST_TO_DROP, _ERRORS_TO_DROP = 8, 2.0
 _LOGIT_WORTH, _DOUBT = 0.05, 0.15
@@ -45,7 +45,7 @@ _LOGIT_WORTH, _DOUBT = 0.05, 0.15
 
 
 class Search(NamedTuple):
-    """``prepare`` (of beliefs), ``judge`` (of likelihood) and ``roll_out`` are closures. The first two may be absent."""
+    """``prepare``, ``judge`` and ``roll_out`` are closures. The first two are absent if it does not infer."""
 
     state: Words
     offers: Rows

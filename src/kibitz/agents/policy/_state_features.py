@@ -17,7 +17,6 @@ from kibitz.engine.runtime.calls import (
     Words,
     bit_count,
     hot_kernel,
-    inner_kernel,
     lean_kernel,
     long_word,
     lowest_bit,
@@ -50,7 +49,7 @@ def bind_describe_state(scene: Scene, memory: Ints) -> None:
     bind(_describe_state, scene, memory)
 
 
-@inner_kernel
+@hot_kernel
 def _describe_state(scene: Scene, _: int, __: int, ___: int) -> int:
     """Returns how many features there are."""
     state, schema, names = scene.state, scene.schema, scene.names

@@ -37,6 +37,9 @@ DENSE_ROWS = FIRST_LEAD + PLAYERS
 lead times the LEAD_WEIGHT head, so that points already won need not be learnt. Leads are by seat, from the mover.
 """
 
+LENGTH, _SHORTEST = 4.0, 1.0
+"""A summary is scaled to about one length (Zhang and Sennrich, 2019), so learning moves every game's logits alike."""
+
 CONSTANT_UNIT, CONSTANT = WIDTH - 1, 2.0
 """One unit of the summary is constant, which gives every option and head a bias."""
 
@@ -50,8 +53,11 @@ class Network(NamedTuple):
 
 
 @hot_kernel
-def summarise(dense: Singles, hidden: Singles, at: int, summaries: Singles, into: int) -> None:
-    """From the BLOCKS vectors of sums that start at ``at``, which lose their negative parts, to a summary."""
+def summarise(dense: Singles, hidden: Singles, at: int, summaries: Singles, into: int) -> float:
+    """From the BLOCKS vectors of sums that start at ``at``, which lose their negative parts, to a summary.
+
+    Returns the factor that scaled it to its LENGTH.
+    """
     summary = load(dense, BIAS)
     for block in range(BLOCKS):
         sums = load(hidden, at + block)
@@ -62,7 +68,11 @@ def summarise(dense: Singles, hidden: Singles, at: int, summaries: Singles, into
             summary += splat(hidden[at + block, unit]) * load(dense, block * WIDTH + unit)
             active &= active - 1
     store(summaries, into, where_positive(summary, summary))
+    summaries[into, CONSTANT_UNIT] = 0.0
+    factor = LENGTH / math.sqrt(dot(summaries, into, summaries, into) + _SHORTEST)
+    store(summaries, into, splat(factor) * load(summaries, into))
     summaries[into, CONSTANT_UNIT] = CONSTANT
+    return factor
 
 
 @hot_kernel

@@ -18,7 +18,7 @@ from kibitz.agents.policy.goal import Goal, as_lead, goal_of
 from kibitz.agents.policy.perception import Perception
 from kibitz.engine.internal import CompiledGame
 from kibitz.engine.runtime.abi import DECISIONS, LISTED
-from kibitz.engine.runtime.calls import Floats, Ints, Rows, Words, derive, hot_kernel, inner_kernel, lean_kernel
+from kibitz.engine.runtime.calls import Floats, Ints, Rows, Words, derive, hot_kernel, lean_kernel
 from kibitz.engine.runtime.closures import NO_CLOSURE, Closure, bind, invoke
 from kibitz.rules.limits import OPTIONS
 
@@ -172,7 +172,7 @@ def _bind_choose(player: _Player, memory: Ints) -> None:
     bind(_choose, player, memory)
 
 
-@inner_kernel
+@hot_kernel
 def _choose(player: _Player, key: int, measure: int, _: int) -> int:
     opinion, menu = player.opinion, player.menu
     offers = invoke(opinion.evaluate, menu.work[LISTED], IF_THERE_IS_A_CHOICE if measure == NOTHING else ALWAYS, 0)

@@ -15,8 +15,9 @@ from kibitz.engine.runtime.calls import Ints, hot_kernel, lean_kernel
 MOST_ROWS = 1 << 14
 UNKNOWN = -1
 
-_SLOTS = 4 * MOST_ROWS
-_FEATURE, _ROW = range(2)
+_SLOTS = 2 * MOST_ROWS
+_ROW_BITS = (1 << 16) - 1
+"""A slot has the high bits of a feature, and in these its row plus 1. A small table stays in the processor's cache."""
 
 
 def feature(*name: object) -> int:
@@ -25,7 +26,7 @@ def feature(*name: object) -> int:
 
 def new_index(features: Ints) -> Ints:
     """A hash table in which each of these has the row of its position."""
-    index = np.zeros((_SLOTS, 2), np.int64)
+    index = np.zeros(_SLOTS, np.int64)
     _enter_all(index, features)
     return index
 
@@ -39,18 +40,17 @@ def _enter_all(index: Ints, features: Ints) -> None:
 @hot_kernel
 def _slot(index: Ints, name: int) -> int:
     slot = name >> 40 & _SLOTS - 1
-    while index[slot, _FEATURE] != name and index[slot, _FEATURE] != 0:
+    while (index[slot] ^ name) & ~_ROW_BITS and index[slot]:
         slot = slot + 1 & _SLOTS - 1
     return slot
 
 
 @hot_kernel
 def enter(index: Ints, name: int, row: int) -> None:
-    slot = _slot(index, name)
-    index[slot, _FEATURE], index[slot, _ROW] = name, row + 1
+    index[_slot(index, name)] = name & ~_ROW_BITS | row + 1
 
 
 @hot_kernel
 def row_of(index: Ints, name: int) -> int:
     """Or UNKNOWN."""
-    return int(index[_slot(index, name), _ROW] - 1)
+    return int((index[_slot(index, name)] & _ROW_BITS) - 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz._core.jit import kernel
 from kibitz.engine.observation._events import looks_of
 from kibitz.engine.observation._sight import ordered_piles
 from kibitz.engine.runtime import Layout, abi
@@ -17,7 +18,6 @@ from kibitz.engine.runtime.calls import (
     Words,
     hot_kernel,
     inner_kernel,
-    lean_kernel,
     long_word,
     lowest_bit,
     row_type,
@@ -149,7 +149,7 @@ def copy_piles(sight: Projection, state: Words, state_bytes: NDArray[np.uint8]) 
         sight.sizes[pile] = size
 
 
-@lean_kernel
+@kernel(_nrt=False, forceinline=True)
 def project(sight: Projection, work: Words, skipped: int) -> bool:
     """Read the log of the last run, but for its first ``skipped`` actions. False if that is too long to be told."""
     sight.registers[_SHOWN_USED], at, end = 0, TRACE_AT, TRACE_AT + work[TRACE_LENGTH]
@@ -221,7 +221,7 @@ def _show(sight: Projection, row: int, pile: int, cards: Words) -> None:
             )
 
 
-@inner_kernel
+@hot_kernel
 def _cards_changed(sight: Projection, work: Words, at: int, end: int) -> None:
     windows, ranks, piles = sight.windows, sight.table.ranks, 0
     while at < end:

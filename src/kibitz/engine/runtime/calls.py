@@ -111,6 +111,15 @@ def copy_words(typing: Any, target: Any, source: Any) -> Any:
     return types.void(target, source), generate
 
 
+@hot_kernel
+def meet(first: Ints, second: Ints) -> bool:
+    """Whether two sets of cards, as rows of words, share any."""
+    shared = 0
+    for word in range(len(first)):
+        shared |= first[word] & second[word]
+    return shared != 0
+
+
 def row_type(**fields: type) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 

@@ -22,7 +22,7 @@ from kibitz._core.jit import kernel
 from kibitz.poker._cards.cards import CARD_MASKS, COMBO_CARDS, COMBO_MASKS, COMBOS, mask_of
 from kibitz.poker._cards.strength import fill_strengths
 from kibitz.poker._cards.suit_symmetry import CARD_IMAGES, COMBO_IMAGES
-from kibitz.poker.postflop._simd import LANES, ahead, scalars
+from kibitz.poker.postflop._cfr.simd import LANES, ahead, scalars
 
 Integers = NDArray[np.int64]
 

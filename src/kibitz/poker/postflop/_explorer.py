@@ -15,12 +15,12 @@ from kibitz._core.errors import KibitzError
 from kibitz.poker._cards.cards import CARD_MASKS, COMBO_MASKS, COMBOS, cards_text, mask_of
 from kibitz.poker._classroom.bluff import bluff_chart
 from kibitz.poker.postflop._boards import Integers
-from kibitz.poker.postflop._engine import Floats, Runner, Tables
+from kibitz.poker.postflop._cfr.engine import Floats, Runner, Tables
+from kibitz.poker.postflop._cfr.kernels import FOLLOW
+from kibitz.poker.postflop._cfr.simd import unpacked
 from kibitz.poker.postflop._game import PostflopGame, unblocked
-from kibitz.poker.postflop._kernels import FOLLOW
 from kibitz.poker.postflop._lines import ANY_CARD, Line
 from kibitz.poker.postflop._node import PostflopNode, RiverBet, rounded_range
-from kibitz.poker.postflop._simd import unpacked
 from kibitz.poker.postflop._spot import PLAYERS, RIVER
 from kibitz.poker.postflop._tree import Kind, Node
 

@@ -14,11 +14,11 @@ from kibitz.poker._cards.cards import COMBO_CARDS, COMBOS, mask_of
 from kibitz.poker._cards.suit_symmetry import symmetries
 from kibitz.poker.postflop import _locks
 from kibitz.poker.postflop._boards import COMBO, list_boards, list_hands
-from kibitz.poker.postflop._engine import Engine, Floats, Runner, Tables
-from kibitz.poker.postflop._kernels import FOLLOW
+from kibitz.poker.postflop._cfr.engine import Engine, Floats, Runner, Tables
+from kibitz.poker.postflop._cfr.kernels import FOLLOW
+from kibitz.poker.postflop._cfr.simd import LANES
 from kibitz.poker.postflop._lines import ANY_CARD, find_action, read_line
 from kibitz.poker.postflop._memory import GIGABYTE, free_bytes, needed_bytes, too_large
-from kibitz.poker.postflop._simd import LANES
 from kibitz.poker.postflop._spot import Spot, changed
 from kibitz.poker.postflop._tree import Kind, Node, build_tree, count_actions, estimate_actions, showdown_tree
 

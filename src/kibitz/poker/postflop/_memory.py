@@ -10,8 +10,8 @@ import psutil
 
 from kibitz._core.errors import KibitzError
 from kibitz.poker.postflop._boards import LINKS, Boards
-from kibitz.poker.postflop._engine import Floats
-from kibitz.poker.postflop._simd import LANES
+from kibitz.poker.postflop._cfr.engine import Floats
+from kibitz.poker.postflop._cfr.simd import LANES
 from kibitz.poker.postflop._spot import STREETS, Menu, Spot, changed
 from kibitz.poker.postflop._tree import estimate_actions
 

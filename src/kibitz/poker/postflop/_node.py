@@ -15,7 +15,7 @@ from kibitz._core.files import csv_text
 from kibitz._core.result import Result
 from kibitz.poker._cards.cards import COMBO_HANDS, COMBOS, HAND_NAMES, combo_name
 from kibitz.poker._cards.range import Range
-from kibitz.poker.postflop._engine import Floats
+from kibitz.poker.postflop._cfr.engine import Floats
 from kibitz.poker.postflop._lines import find_action
 from kibitz.poker.postflop._spot import Spot
 from kibitz.poker.postflop._tree import Node

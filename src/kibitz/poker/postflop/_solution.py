@@ -11,7 +11,7 @@ from typing import Any
 from kibitz._core.files import StrPath
 from kibitz._core.result import Result
 from kibitz.poker.postflop import _locks
-from kibitz.poker.postflop._engine import Tables
+from kibitz.poker.postflop._cfr.engine import Tables
 from kibitz.poker.postflop._explorer import Explorer
 from kibitz.poker.postflop._game import PostflopGame
 from kibitz.poker.postflop._lines import read_line

@@ -29,11 +29,11 @@ from kibitz._core.files import StrPath
 from kibitz._core.jobs.threads import deferred_interrupt
 from kibitz._core.progress import Progress, announce, silent
 from kibitz._core.settings import resolve_jobs
-from kibitz.poker.postflop import _kernels as k
 from kibitz.poker.postflop import _locks
-from kibitz.poker.postflop._engine import Runner, Tables
+from kibitz.poker.postflop._cfr import kernels as k
+from kibitz.poker.postflop._cfr.engine import Runner, Tables
+from kibitz.poker.postflop._cfr.kernels import BEST, FOLLOW, LEARN, RESPOND
 from kibitz.poker.postflop._game import PostflopGame
-from kibitz.poker.postflop._kernels import BEST, FOLLOW, LEARN, RESPOND
 from kibitz.poker.postflop._solution import Exploit, PostflopSolution
 from kibitz.poker.postflop._spot import PLAYERS, Spot, changed
 from kibitz.poker.postflop._storage import is_solution_file

@@ -2,7 +2,7 @@
 
 Format 1 is the line ``Kibitz postflop solution``; the format and the length of the header, as two little-endian
 32-bit numbers; the header, in JSON; the regrets and then the averages, little-endian, in the order that `_boards`
-and `_program` define; and the CRC-32 of all that. A change to that order needs a new format.
+and `_cfr.program` define; and the CRC-32 of all that. A change to that order needs a new format.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from kibitz._core.files import StrPath, atomic_writer
 from kibitz._core.jobs.context import checkpoint
 from kibitz._core.version import __version__
 from kibitz.poker.postflop import _locks
-from kibitz.poker.postflop._engine import Tables
+from kibitz.poker.postflop._cfr.engine import Tables
 from kibitz.poker.postflop._game import PostflopGame
 from kibitz.poker.postflop._spot import PLAYERS, Spot
 

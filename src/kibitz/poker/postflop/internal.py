@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.poker.postflop._engine import Floats
+from kibitz.poker.postflop._cfr.engine import Floats
 from kibitz.poker.postflop._game import check_line
 from kibitz.poker.postflop._lines import leads_to
 from kibitz.poker.postflop._memory import bytes_text

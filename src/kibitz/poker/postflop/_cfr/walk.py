@@ -13,9 +13,9 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from kibitz._core.jit import kernel
-from kibitz.poker.postflop import _kernels as k
 from kibitz.poker.postflop._boards import ABOVE
-from kibitz.poker.postflop._simd import LANES, ahead, call, fetch_add, scalars, splat, vectors
+from kibitz.poker.postflop._cfr import kernels as k
+from kibitz.poker.postflop._cfr.simd import LANES, ahead, call, fetch_add, scalars, splat, vectors
 
 # The job, an array of int64. The counters that threads share have cache lines to themselves.
 TOP, RIVER_DEPTH, PASSES, CHUNKS, YIELD, APART = range(6)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from kibitz._core.jit import kernel
 from kibitz.poker.postflop._boards import COPIES, HIGH, LOW, TWIN
-from kibitz.poker.postflop._simd import (
+from kibitz.poker.postflop._cfr.simd import (
     LANES,
     ahead,
     if_above,

@@ -1,0 +1,1 @@
+"""The solver's kernels, and the flat programs that they run."""

@@ -174,7 +174,7 @@ class Trainer:
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Views of what a checkpoint needs beside the policy and the counts."""
         optimiser, (states, options) = self.optimiser, self.optimiser.vocabulary.sizes
-        found = {"sightings": optimiser.vocabulary.sightings}
+        found: dict[str, NDArray[Any]] = {"sightings": optimiser.vocabulary.sightings}
         found |= zip(("state_mean", "option_mean", "dense_mean"), self._in_use(self._mean), strict=True)
         for field in ("first", "second", "updates"):
             by_block = getattr(optimiser.state, field)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from kibitz._core.errors import KibitzError, require_range
 from kibitz._core.files import StrPath
+from kibitz._core.jobs.context import with_checkpoints
 from kibitz._core.progress import Progress, silent
 from kibitz.engine.internal import compiled
 from kibitz.engine.objectives import Objective, as_objective
@@ -65,7 +66,7 @@ def load_game(
     max_nodes = MAX_NODES if max_nodes is None else max_nodes
     require_range("the limit on nodes", max_nodes, 1, 100 * MAX_NODES)
     program = _rules(game, parameters, seats_from)
-    tree = build(program, max_nodes, progress).tree
+    tree = build(program, max_nodes, with_checkpoints(progress)).tree
     return replace(tree, _play_for=program.play_for.objective) if program.play_for else tree
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz._core.jobs.context import checkpoint
-from kibitz.poker.postflop import _walk as w
 from kibitz.poker.postflop._boards import COMBO, COPIES, Boards, Hands
 from kibitz.poker.postflop._cfr import kernels as k
+from kibitz.poker.postflop._cfr import walk as w
 from kibitz.poker.postflop._cfr.program import Program, compile_street, groups_of, street_roots
 from kibitz.poker.postflop._cfr.simd import LANES, aligned_zeros, yield_address
 from kibitz.poker.postflop._spot import Spot

@@ -1,8 +1,9 @@
 """Repeats the Hearts study of Mark Goadrich's *The Shape of Card Games*, and writes docs/hearts-study.md.
 
-    python examples/hearts_study.py [FOLDER] [--scale 0.1]
+    python examples/hearts_study.py [FOLDER] [--scale 0.1] [--agent FILE.agent]
 
-Every number and every verdict on the page comes from the run. ``--scale`` multiplies the numbers of games.
+Every number and every verdict on the page comes from the run. ``--scale`` multiplies the numbers of games, and
+``--agent`` saves training the player for points.
 """
 
 import argparse
@@ -15,7 +16,8 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz import Estimate, Game, playtest, reports
+from kibitz import Estimate, Game, learn, playtest, reports
+from kibitz.agents import Trained
 
 SEED = 2019
 VARIANTS = {
@@ -41,6 +43,7 @@ CLAIMS = {
 PUBLISHED_AI = "mc:10"
 STRONGER = ["mc:100", "mc+infer:100", "ismcts+infer:1000"]
 MOON = -26
+TRAINING_GAMES, TRAINED = 750_000, "trained"
 
 
 @dataclass
@@ -50,13 +53,21 @@ class Findings:
     queens: playtest.Comparison
     tables: dict[str, playtest.Playtest]
     defences: dict[str, playtest.Match]
+    training_games: int
+    for_points: dict[tuple[str, str], playtest.Match]
 
 
-def measure(scale: float, variants=VARIANTS, queens=range(13, 0, -1), stronger=STRONGER) -> Findings:
+def measure(scale: float, variants=VARIANTS, queens=range(13, 0, -1), stronger=STRONGER, agent=None) -> Findings:
     def games(count: int) -> int:
         return max(2, round(count * scale))
 
     tables = {n: Game.load("hearts", {"PLAYERS": n}) for n in (3, 4, 5, 6)}
+    if agent is None:
+        policy = learn.train("hearts", games=games(TRAINING_GAMES), objective="score", seed=SEED).policy
+    else:
+        policy = Trained.load(agent).policy
+    seats = {TRAINED: Trained(policy), "defender": Trained(policy, name="defender")}
+    pairs = [(TRAINED, "random"), (TRAINED, PUBLISHED_AI), (TRAINED, "defender"), (PUBLISHED_AI, "defender")]
     return Findings(
         {n: playtest.simulate(game, games(1_000_000), seed=SEED) for n, game in tables.items()},
         found := playtest.compare(variants, games(3000), seed=SEED),
@@ -66,6 +77,13 @@ def measure(scale: float, variants=VARIANTS, queens=range(13, 0, -1), stronger=S
         {
             agent: playtest.match("hearts", [PUBLISHED_AI, *[agent] * 3], games(500), ladder=False, seed=SEED)
             for agent in ("random", stronger[-1])
+        },
+        policy.games,
+        {
+            (one, rest): playtest.match(
+                "hearts", [seats.get(one, one), *[seats.get(rest, rest)] * 3], games(2500), ladder=False, seed=SEED
+            )
+            for one, rest in pairs
         },
     )
 
@@ -241,8 +259,32 @@ def moon_shots(findings: Findings) -> list[str]:
         prose(
             """These players have little reason to defend. They play one hand for their rank in it, and a moon shot
             leaves the other three tied for second, which is worth 2/3 on a scale from 0 to 1. Taking a heart to stop
-            it risks third or fourth place. Players in a game to 100 points care about the 26 points, and may well
-            defend harder."""
+            it risks third or fourth place."""
+        ),
+        *for_points(findings, each),
+    ]
+
+
+def for_points(findings: Findings, usual: Estimate) -> list[str]:
+    """``usual`` is how often one of the study's AIs shoots among its own kind."""
+    shots = {pair: moons(result, pair[0]) for pair, result in findings.for_points.items()}
+    naive, expert = shots[PUBLISHED_AI, "defender"], shots[TRAINED, "defender"]
+    defended = naive.high < usual.low, expert.high < shots[TRAINED, PUBLISHED_AI].low
+    verdict = "Yes, many of them" if all(defended) else "Only some shooters'" if any(defended) else "No"
+    names = {"defender": "trained", TRAINED: "trained"}
+    return [
+        "### And players who play for points?",
+        prose(
+            f"""These learnt from {findings.training_games:,} hands of `kibitz train hearts --objective score`. They
+            count their points against the others', so a moon shot costs them too. Do they stop moon shots?
+            **{verdict}.** Against three of them, the study's AI shoots at a rate that is {change(naive, usual)} its
+            {usual.mean:.1%} among its own kind. A trained player's own rate among them is
+            {change(expert, shots[TRAINED, PUBLISHED_AI])} its rate against the study's AI. At a table of four trained
+            players, {4 * expert.mean:.1%} of hands have a moon shot."""
+        ),
+        table(
+            ["The shooter", "The other three", "Hands in which it shoots"],
+            [[*(names.get(x, f"`{x}`") for x in pair), f"{rate:.1%}"] for pair, rate in shots.items()],
         ),
     ]
 
@@ -274,5 +316,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).parent.parent / "docs")
     parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--agent", type=Path)
     arguments = parser.parse_args()
-    write(measure(arguments.scale), arguments.folder)
+    write(measure(arguments.scale, agent=arguments.agent), arguments.folder)

@@ -118,7 +118,7 @@ def test_trained_is_trained_once_for_each_rules_objective_and_budget(trainings, 
 def test_the_default_budget(monkeypatch, kibitz):
     monkeypatch.delenv("KIBITZ_TRAINING")
     assert [default_recipe(rules, None).decisions for rules in (game(TAKE), Game.load("hearts"))] == [
-        300_000,
+        10**6,
         6 * 10**6,
     ]
     for text in ("soon", "0", "nan"):

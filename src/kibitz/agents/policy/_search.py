@@ -3,6 +3,9 @@
 An offer's advantage over the policy's favourite starts from what the logits imply, and moves towards what the rollouts
 show as far as their error allows. Offers that are clearly worse drop out. Determinizations come from the seat's
 beliefs, through a Metropolis chain that favours those which explain the others' play.
+
+A player that mixes its moves is indifferent among them. So it starts from no advantage, and only adds what the
+rollouts show to its logits, which leaves its frequencies as they were where they show nothing.
 """
 
 from __future__ import annotations
@@ -63,6 +66,7 @@ class Search(NamedTuple):
     standings: Floats
     tallies: Rows
     advantage: float  # The size of a typical one in training
+    mixes: bool
     side_of: Ints
 
 
@@ -91,7 +95,8 @@ def _search(search: Search, offers: int, simulations: int, key: int) -> int:
     for offer in range(offers):
         if offer != favourite:
             gain = _posterior(search, offer, favourite)[0]
-            search.opinion.chances[offer] = logits[favourite] + gain / (_LOGIT_WORTH * search.advantage)
+            start, worth = (logits[offer], _DOUBT) if search.mixes else (logits[favourite], _LOGIT_WORTH)
+            search.opinion.chances[offer] = start + gain / (worth * search.advantage)
     for offer in range(offers):
         logits[offer] = logits[offer] if offer == favourite else search.opinion.chances[offer]
     return worlds
@@ -185,7 +190,8 @@ def _play_candidates(search: Search, offers: int, favourite: int, turns: int, ke
 def _posterior(search: Search, offer: int, favourite: int) -> tuple[float, float]:
     """An offer's gain over the favourite, and its standard error."""
     tally, size, logits = search.tallies[offer], search.advantage, search.opinion.logits
-    prior, doubt = _LOGIT_WORTH * size * (logits[offer] - logits[favourite]), _DOUBT * size
+    prior = 0.0 if search.mixes else _LOGIT_WORTH * size * (logits[offer] - logits[favourite])
+    doubt = _DOUBT * size
     if not tally["rollouts"]:
         return prior, doubt
     # One imagined rollout with a typical error keeps a few that happen to agree from seeming sure.

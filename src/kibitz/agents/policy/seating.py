@@ -163,6 +163,7 @@ class TrainedSeat:
             standings=simulator.standings,
             tallies=self._tallies,
             advantage=style.advantage,
+            mixes=style.temperature == 1,
             side_of=searchers.space.sides.of_seat,
         )
 

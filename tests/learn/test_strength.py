@@ -1,0 +1,46 @@
+"""Training and search find the best play in games where that can be worked out by hand."""
+
+import numpy as np
+import pytest
+
+from kibitz import Game
+from kibitz.agents import RandomPlayer, Trained
+from kibitz.agents.table import Table
+from kibitz.learn.internal import train_policy
+from kibitz.playtest import match
+from tests.small_games import game
+
+
+def mean_scores(rules, players, games=400):
+    return np.concatenate([played.scores for played in Table(rules, players, 2).play(range(games))]).mean(axis=0)
+
+
+def test_kuhn_poker_is_bluffed_nearly_as_an_equilibrium_does():
+    # Random play is exploitable by 11/24, and every pure strategy by at least 1/6 in the first seat.
+    policy = train_policy(Game.load("kuhn"), None, games=150_000, seed=1)
+    assert (policy.style.objective, policy.style.temperature) == ("score", 1)
+    assert match("kuhn", [Trained(policy)], 2, ladder=False, seed=1)[0].exploitability.mean < 0.06
+
+
+REMEMBER = """(do ((shuffle (game iloc STOCK)) (move (top (game iloc STOCK)) (top ((current player) iloc HAND)))
+  (move (top ((current player) iloc HAND)) (top (game hloc DOWN)))))
+(choice ((any (A, B, C, D, E, F) 'R (set (game str GUESS) 'R))))
+(do (((== (game str GUESS) (cardatt RANK (top (game hloc DOWN)))) (set ((current player) sto SCORE) 1))))"""
+
+
+def test_a_policy_remembers_a_card_that_only_it_saw():
+    rules = game(REMEMBER)
+    assert mean_scores(rules, [Trained(train_policy(rules, "score", games=60_000, seed=1)), RandomPlayer()])[0] > 0.97
+
+
+INVEST = """(stage player (end (== (game sto TURNS) 12))
+  (choice ((inc (game sto INCOME) 1) (inc ((current player) sto SCORE) (game sto INCOME))))
+  (do ((inc (game sto TURNS) 1))))"""
+
+
+@pytest.mark.parametrize(("games", "simulations", "least"), [(20_000, 0, 35), (300, 400, 25)])
+def test_a_solitaire_invests_before_it_earns(games, simulations, least):
+    # Six turns of investing and six of earning make 36. Random play makes 16.5.
+    rules = game(INVEST, players=1)
+    player = Trained(train_policy(rules, None, games=games, seed=1), simulations)
+    assert mean_scores(rules, [player], 30)[0] >= least

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kibitz._core.arrays import sparse_zeros
 from kibitz.agents.policy.network import BLOCKS, DENSE_ROWS, HIDDEN
 from kibitz.agents.policy.vectors import Singles, new_vectors
 from kibitz.engine.runtime.calls import Ints, Rows, Words, row_type
@@ -81,18 +82,18 @@ class Episodes(NamedTuple):
 def new_episodes() -> Episodes:
     return Episodes(
         totals=np.zeros(STREAMS, TOTALS),
-        steps=np.zeros((STREAMS, MOST_STEPS), STEP),
-        changes=np.zeros((STREAMS, MOST_CHANGES), np.int32),
-        offers=np.zeros((STREAMS, MOST_OFFERS), OFFER),
-        chances=np.zeros((STREAMS, MOST_OFFERS), np.float32),
-        option_rows=np.zeros((STREAMS, MOST_OPTION_ROWS), np.int32),
+        steps=sparse_zeros((STREAMS, MOST_STEPS), STEP),
+        changes=sparse_zeros((STREAMS, MOST_CHANGES), np.int32),
+        offers=sparse_zeros((STREAMS, MOST_OFFERS), OFFER),
+        chances=sparse_zeros((STREAMS, MOST_OFFERS), np.float32),
+        option_rows=sparse_zeros((STREAMS, MOST_OPTION_ROWS), np.int32),
         hidden=new_vectors(STREAMS, MOST_STEPS * BLOCKS),
         hidden_slopes=new_vectors(STREAMS, MOST_STEPS * BLOCKS),
         summaries=new_vectors(STREAMS, MOST_STEPS),
         summary_slopes=new_vectors(STREAMS, MOST_STEPS),
         policy_slopes=new_vectors(STREAMS, 2 * MOST_STEPS),
         head_slopes=new_vectors(STREAMS, DENSE_ROWS - HIDDEN),
-        state_misses=np.zeros((STREAMS, MOST_MISSES), np.int64),
-        option_misses=np.zeros((STREAMS, MOST_MISSES), np.int64),
-        moves=np.zeros((STREAMS, DECISIONS), np.int32),
+        state_misses=sparse_zeros((STREAMS, MOST_MISSES), np.int64),
+        option_misses=sparse_zeros((STREAMS, MOST_MISSES), np.int64),
+        moves=sparse_zeros((STREAMS, DECISIONS), np.int32),
     )

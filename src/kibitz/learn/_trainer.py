@@ -107,7 +107,7 @@ class Trainer:
             row_counts=np.zeros(players, np.int64),
             fresh=np.zeros(MOST_FEATURES, np.int32),
             surplus=np.zeros(MOST_ROWS, np.int32),
-            options=new_vectors(limits.OPTIONS),
+            options=new_vectors(limits.OPTIONS, sparse=True),
         )
         return Closure(bind_play, stream)
 

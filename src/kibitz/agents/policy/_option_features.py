@@ -53,7 +53,8 @@ OFFER = row_type(key=np.int64, index=np.int32, copies=np.int32, first=np.int32, 
 
 MOST_NAMES = 1 << 16
 
-_MOST_TRIED, _FEW_CARDS = 100, 4
+_MOST_TRIED, _FEW_CARDS, _MOST_WAYS = 100, 4, 4
+_ALIKE = feature("alike")
 _KEY, _STATEMENT, _PICKED, _ABOVE, _BELOW, _UNSEEN = map(
     feature, ("key", "statement", "picked", "above", "below", "unseen")
 )
@@ -197,7 +198,7 @@ def _describe_options(chooser: Chooser, offers: int, options: int, key: int) -> 
 
 @hot_kernel
 def _add_picked(chooser: Chooser, at: int, choice: int, card: int) -> int:
-    """The card, and how many cards of its suit are above and below it: unseen, and in each kin of piles."""
+    """The card; and how many are like it, or above or below it in its suit: unseen, and in each kin of piles."""
     deck, kin, names = chooser.deck, chooser.kin_cards, chooser.menu.names
     at = add_card(names, at, _PICKED + choice, card, deck)
     for row in range(len(kin) - 1):
@@ -213,6 +214,12 @@ def _add_picked(chooser: Chooser, at: int, choice: int, card: int) -> int:
         at += below > 0
         names[at] = name + _ABOVE + _BELOW + ((above > 0) + 2 * (below > 0)) * STEP
         at += above + below > 0
+        for way in range(0 if deck.has_copies[card] else 1, min(len(deck.groups), _MOST_WAYS)):
+            alike = 0
+            for word in range(len(cards)):
+                alike += bit_count(cards[word] & deck.groups[way, card, word])
+            names[at] = name + _ALIKE + (rounded(alike) * _MOST_WAYS + way) * STEP
+            at += alike > 0
     return at
 
 

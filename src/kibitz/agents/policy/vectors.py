@@ -15,6 +15,8 @@ from numba import types
 from numba.core import cgutils, extending
 from numpy.typing import NDArray
 
+from kibitz._core.arrays import sparse_zeros
+
 WIDTH = 64
 Singles = NDArray[np.float32]
 
@@ -39,10 +41,10 @@ class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
 _vector = _Vector()
 
 
-def new_vectors(*shape: int) -> Singles:
-    """Zeros of shape ``(*shape, WIDTH)``, starting on a cache line. Pages that are never touched take no memory."""
+def new_vectors(*shape: int, sparse: bool = False) -> Singles:
+    """Zeros of shape ``(*shape, WIDTH)``, starting on a cache line. ``sparse`` is as `sparse_zeros`."""
     size = 4 * WIDTH * int(np.prod(shape))
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    raw = sparse_zeros((size + _CACHE_LINE,), np.uint8) if sparse else np.zeros(size + _CACHE_LINE, np.uint8)
     return raw[-raw.ctypes.data % _CACHE_LINE :][:size].view(np.float32).reshape(*shape, WIDTH)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz._core.arrays import sparse_zeros
 from kibitz._core.jit import kernel
 from kibitz.engine.observation._events import looks_of
 from kibitz.engine.observation._sight import ordered_piles
@@ -97,9 +98,9 @@ def new_projection(layout: Layout, seats: list[int], start: Position, *, detaile
         table,
         np.array(seats, np.int64),
         detailed,
-        np.zeros((len(seats), MOST_EVENTS, SIZE + 1), np.int32),
+        sparse_zeros((len(seats), MOST_EVENTS, SIZE + 1), np.int32),
         np.zeros(len(seats), np.int64),
-        np.zeros(TRACE_WORDS * detailed, np.int32),
+        sparse_zeros((TRACE_WORDS * detailed,), np.int32),
         cards.copy(),
         sizes.copy(),
         cards,

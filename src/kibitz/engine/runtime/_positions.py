@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz._core.arrays import sparse_zeros
 from kibitz.engine.runtime import abi
 from kibitz.engine.runtime._layout import Bank, Field, Layout, bit_set
 from kibitz.rules.interpreter import Frame, Position
@@ -20,7 +21,7 @@ Buffer = NDArray[np.uint8]
 
 def new_buffer(size: int) -> Buffer:
     """Zeroed bytes, aligned for 64-bit words. Pages that are never touched take no memory."""
-    return np.zeros(-(-size // 8), np.uint64).view(np.uint8)
+    return sparse_zeros((-(-size // 8),), np.uint64).view(np.uint8)
 
 
 def _read(state: Buffer, field: Field) -> list[int]:

@@ -13,9 +13,9 @@ from contextlib import ExitStack
 
 from benchmarks.harness import Row
 
-PEER, ROUNDS = "KIBITZ_PEER_RELEASE", 7
+PEER, ROUNDS = "KIBITZ_PEER_RELEASE", 9
 WORK = {
-    "Random playouts": "simulate(hearts, 300_000, seed=1, jobs=1)",
+    "Random playouts": "simulate(hearts, 200_000, seed=1, jobs=1)",
     "Flat Monte Carlo": "match(hearts, ['mc:500', 'random'], 2, ladder=False, seed=1, jobs=1)",
     "Tree search": "match(hearts, ['ismcts:2000', 'random'], 2, ladder=False, seed=1, jobs=1)",
     "Tree search with inference": "match(hearts, ['ismcts+infer:2000', 'random'], 2, ladder=False, seed=1, jobs=1)",

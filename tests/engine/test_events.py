@@ -9,7 +9,7 @@ from hypothesis import given, settings
 
 from kibitz import Game, KibitzError
 from kibitz.engine.internal import compiled
-from kibitz.engine.observation import InterpretedHistory
+from kibitz.engine.observation import InterpretedHistory, is_open_choice
 from kibitz.engine.observation.native_history import NativeHistory
 from kibitz.engine.runtime.native import NativeCode
 from kibitz.rules.ir import RuleFailure
@@ -140,3 +140,20 @@ def test_a_step_too_long_for_the_log_is_refused():
     rules = game("(do ((repeat 200000 (inc (game sto N) 1)))) (choice ((turn pass)))")
     with pytest.raises(KibitzError, match="too much happens between two decisions"):
         NativeHistory(compiled(rules).traced, 0, 0).follow([])
+
+
+@pytest.mark.parametrize("name", ["hearts", "whist", "kuhn"])
+def test_cards_played_face_up_and_named_bets_are_open_choices(name):
+    assert [is_open_choice(choice) for choice in compiled(Game.load(name)).program.choices] == [True]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "(any ((current player) iloc HAND) 'C (move 'C (top (game hloc DOWN))))",
+        "(turn pass) (shuffle (game iloc STOCK))",
+        "(inc (game sto N) 1) (do ((inc (game sto N) 1) (shuffle (game iloc STOCK))))",
+    ],
+)
+def test_a_choice_with_a_secret_is_not_open(options):
+    assert not is_open_choice(compiled(game(f"(choice ({options}))")).program.choices[0])

@@ -65,7 +65,7 @@ class Objective(StrEnum):
             case Objective.RANK:
                 return np.asarray((others - ahead + sides_ahead(-scores)) / (2 * others))
             case Objective.WIN:
-                return np.asarray((ahead == 0) / (ahead == 0).sum(axis=1, keepdims=True))
+                return shares_of_the_win(ahead)
             case Objective.STUDY_RANK:
                 return np.asarray((others - ahead) / others)
         assert_never(self)
@@ -80,6 +80,12 @@ def side_scores(program: Program, scores: NDArray[Any]) -> NDArray[np.float64]:
 def sides_ahead(scores: NDArray[np.float64]) -> NDArray[np.int64]:
     """From `side_scores`: for each game and side, how many sides did strictly better."""
     return np.array([(own < scores.T).sum(axis=0) for own in scores.T], np.int64).T
+
+
+def shares_of_the_win(ahead: NDArray[np.int64]) -> NDArray[np.float64]:
+    """From `sides_ahead`."""
+    first = ahead == 0
+    return np.asarray(first / first.sum(axis=1, keepdims=True))
 
 
 def as_objective(name: str) -> Objective:

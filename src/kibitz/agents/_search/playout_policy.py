@@ -11,28 +11,34 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz.agents._search.records import Workspace
 from kibitz.engine.runtime.abi import CHOICE, LIST, MOVER, OPTION_KEYS, RUN
-from kibitz.engine.runtime.calls import Floats, Ints, Rows, below, call, derive, hot_kernel, inner_kernel, row_type
+from kibitz.engine.runtime.calls import Floats, Ints, below, call, derive, hot_kernel, inner_kernel
+
+Places = NDArray[np.uint32]
 
 _PLACES = 1 << 13  # For each kind of weight. Contexts that collide share one.
 _TRACE_ROWS = 4096
 _RATE_ALONE, _RATE_IN_REPLY = 0.2, 0.6
 _LIGHTEST, _HEAVIEST = 1e-6, 1e6
 
-_OFFER = row_type(alone=np.int64, in_reply=np.int64, side=np.int64, gradient=np.float64)
-"""The places of an option's two weights, the side that chose, and 1 if it was chosen less its probability."""
-
 
 class PlayoutPolicy(NamedTuple):
+    """The last four arrays are a trace, with an entry for each option that the last playout met and was not forced."""
+
     weights: Floats
-    trace: Rows  # An _OFFER for each option that the last playout met at a decision that was not forced.
     is_open: Ints  # By choice: whether everyone can tell which option was taken, and so may reply to it.
+    alone: Places  # The places of the option's two weights
+    in_reply: Places
+    sides: Places  # The side that chose
+    gradients: Floats  # 1 if it was chosen, less its probability
 
 
 def new_playout_policy(is_open: Ints) -> PlayoutPolicy:
-    return PlayoutPolicy(np.zeros(2 * _PLACES), np.zeros(_TRACE_ROWS, _OFFER), is_open)
+    alone, in_reply, sides = np.zeros((3, _TRACE_ROWS), np.uint32)
+    return PlayoutPolicy(np.zeros(2 * _PLACES), is_open, alone, in_reply, sides, np.zeros(_TRACE_ROWS))
 
 
 @inner_kernel
@@ -53,19 +59,22 @@ def play_out(
         if count > 1:
             mover, total = space.state[MOVER], 0.0
             side = space.sides.of_seat[mover]
-            for row in range(rows, rows + count):
-                name, offer = derive(space.keys[row - rows], mover), policy.trace[row]
-                alone, in_reply = name & _PLACES - 1, _PLACES + ((name ^ last_move) >> 20 & _PLACES - 1)
-                weight = policy.weights[alone] * policy.weights[in_reply]
-                offer["alone"], offer["in_reply"], offer["side"], offer["gradient"] = alone, in_reply, side, weight
+            # Unsigned indexes spare Numba's test for negative ones.
+            first, end = np.uint64(rows), np.uint64(rows + count)
+            for row in range(first, end):
+                name = derive(space.keys[row - first], mover)
+                alone = np.uint32(name & _PLACES - 1)
+                in_reply = np.uint32(_PLACES + ((name ^ last_move) >> 20 & _PLACES - 1))
+                policy.alone[row], policy.in_reply[row], policy.sides[row] = alone, in_reply, side
+                policy.gradients[row] = weight = policy.weights[alone] * policy.weights[in_reply]
                 total += weight
             rest, scale = below(derive(key, rows), 1 << 32) / 2.0**32, -1 / total
-            for row in range(rows, rows + count):
-                policy.trace[row]["gradient"] *= scale
-                rest += policy.trace[row]["gradient"]
+            for row in range(first, end):
+                policy.gradients[row] *= scale
+                rest += policy.gradients[row]
                 chosen += rest >= 0
             chosen = min(chosen, count - 1)
-            policy.trace[rows + chosen]["gradient"] += 1
+            policy.gradients[rows + chosen] += 1
             rows += count
         last_move = space.keys[chosen] * policy.is_open[space.state[CHOICE]]
         count = call(space.addresses[RUN], space.state, space.work, chosen, 0, limit)
@@ -76,10 +85,9 @@ def play_out(
 def learn(policy: PlayoutPolicy, rows: int, advantages: Floats) -> None:
     """Make the last playout's moves likelier for each side that did better than expected, and rarer for the others."""
     for row in range(rows):
-        offer = policy.trace[row]
-        gradient = advantages[offer["side"]] * offer["gradient"]
-        _scale(policy.weights, offer["alone"], gradient * _RATE_ALONE)
-        _scale(policy.weights, offer["in_reply"], gradient * _RATE_IN_REPLY)
+        gradient = advantages[policy.sides[row]] * policy.gradients[row]
+        _scale(policy.weights, policy.alone[row], gradient * _RATE_ALONE)
+        _scale(policy.weights, policy.in_reply[row], gradient * _RATE_IN_REPLY)
 
 
 @hot_kernel

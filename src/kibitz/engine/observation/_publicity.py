@@ -68,7 +68,7 @@ def _last_choices(steps: tuple[s.Step, ...]) -> set[s.Choice | None]:
 
 
 def is_open_choice(choice: s.Choice) -> bool:
-    """Whether onlookers can always tell its options apart by the first thing that each does."""
+    """Whether onlookers can always tell its options apart by what each does."""
     bodies: dict[object, set[object]] = {}
     for statement in choice.alternatives:
         how = plan(statement)
@@ -79,8 +79,14 @@ def is_open_choice(choice: s.Choice) -> bool:
         mark = _mark(actions[0], picks[0] if picks else None)
         if mark is None:
             return False
-        bodies.setdefault(mark, set()).add(tuple(map(type, how.tail.walk())))
+        # Options that start alike are told apart by the rest, if all of that is in sight too.
+        in_sight = all(_mark(action, None) and not _hides(action) for action in actions[1:])
+        bodies.setdefault(mark, set()).add(in_sight or tuple(map(type, how.tail.walk())))
     return all(len(alike) == 1 for alike in bodies.values())
+
+
+def _hides(action: s.Action) -> bool:
+    return any(isinstance(node, e.Located) and node.kind != "vloc" for node in action.walk())
 
 
 def _mark(action: s.Action, pick: s.Pick | None) -> object:

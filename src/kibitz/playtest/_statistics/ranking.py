@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
-from kibitz.engine.objectives import Objective, side_scores, sides_ahead
+from kibitz.engine.objectives import shares_of_the_win, side_scores, sides_ahead
 from kibitz.rules.names import seat_name
 
 
@@ -23,7 +23,7 @@ def places(game: Game, scores: NDArray[Any]) -> NDArray[np.int64]:
 
 def win_shares(finishing: NDArray[np.int64]) -> NDArray[np.float64]:
     """From places: each side's share of the one win, which tied sides split."""
-    return Objective.WIN.payoff_array(-finishing.astype(np.float64))
+    return shares_of_the_win(finishing)
 
 
 def side_names(game: Game) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 CONFIDENCE = 0.95
 _ROUNDING = 1e-12
+_AMPLE, _AMPLE_DEVIATIONS = 50, 4
 
 
 class Bounds(NamedTuple):
@@ -103,12 +104,19 @@ class Moments(NamedTuple):
 
     def estimate(self, bounds: Bounds | None = None) -> Estimate:
         """Student's interval or, for samples that lie within ``bounds``, that of `bounded_mean`."""
-        if bounds is None:
-            return from_moments(self.n, self.mean if self.n else math.nan, self.squares / max(self.n - 1, 1))
+        student = from_moments(self.n, self.mean if self.n else math.nan, self.squares / max(self.n - 1, 1))
+        if bounds is None or (self._is_ample(bounds) and bounds.low <= student.low and student.high <= bounds.high):
+            return student
         if not self.n:
             return Estimate(math.nan, bounds.low, bounds.high, 0)
         negated = Moments(self.n, -self.mean, self.squares, -self.most, -self.least)
         return Estimate(self.mean, 0.0 - _upper_end(negated, -bounds.low), _upper_end(self, bounds.high), self.n)
+
+    def _is_ample(self, bounds: Bounds) -> bool:
+        """Whether there are many samples, their variance is not owed to a few, and they are no mere yes or no."""
+        farthest = max(self.most - self.mean, self.mean - self.least)
+        spans_the_bounds = self.least <= bounds.low and self.most >= bounds.high
+        return self.n >= _AMPLE and self.squares > _AMPLE_DEVIATIONS * farthest**2 > _ROUNDING and not spans_the_bounds
 
 
 def bounded_mean(samples: ArrayLike, bounds: Bounds = SHARE) -> Estimate:
@@ -116,7 +124,7 @@ def bounded_mean(samples: ArrayLike, bounds: Bounds = SHARE) -> Estimate:
 
     It is Gaffke's: each end is a quantile of a uniformly random weighted mean of the samples and of that bound. The
     quantile is read from the beta distribution with the same mean and variance. For samples of 0 and 1 this is exactly
-    Clopper and Pearson's interval, and for many samples it approaches Student's.
+    Clopper and Pearson's interval. An ample sample that keeps away from a bound gets Student's, which is narrower.
     """
     return Moments.of(samples).estimate(bounds)
 

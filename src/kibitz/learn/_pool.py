@@ -59,7 +59,7 @@ class Pool:
 
 @contextmanager
 def open_pool(jobs: int | None) -> Iterator[Pool]:
-    """No work outlasts the block, so the arrays that kernels use need live no longer."""
+    """No work outlasts the block, so the arrays that kernels use need not either."""
     pool, threads = Pool(), []
     try:
         for _ in range(min(resolve_jobs(jobs), STREAMS) - 1):

@@ -94,7 +94,7 @@ def described(program: Program, seen: Sighting) -> Event:
         case "remembered":
             label = f"{words} is noted in {target}"
         case "forgot":
-            label = f"{words} is no longer noted in {source}"
+            label = f"{words} is dropped from {source}"
         case "teams":
             value = program.lineups[value]
             label = f"the teams are {', '.join(' and '.join(str(seat + 1) for seat in team) for team in value)}"

@@ -36,7 +36,7 @@ def test_failures_in_training_and_in_measuring_are_reproduced():
     trainer = Trainer(broken, survey(broken, None).style, 1)
     with pytest.raises(RuleFailed) as measuring:
         Arena(broken, 1, Threads(2, silent), CancelToken()).duel(trainer.policy(), RandomPlayer(), 500)
-    for failure, number, moves in (measuring.value.failed, trainer.batch(0, 1000, lambda f, xs: list(map(f, xs)))):
+    for failure, number, moves in (measuring.value.failed, trainer.batch(0, 10**6, lambda f, xs: list(map(f, xs)))):
         assert moves == (0, 3) and replay(broken, 1, number, moves=moves).failure.place == failure.place
 
 

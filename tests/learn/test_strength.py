@@ -1,7 +1,6 @@
 """Training and search find the best play in games where that can be worked out by hand."""
 
 import numpy as np
-import pytest
 
 from kibitz import Game
 from kibitz.agents import RandomPlayer, Trained
@@ -30,7 +29,7 @@ REMEMBER = """(do ((shuffle (game iloc STOCK)) (move (top (game iloc STOCK)) (to
 
 def test_a_policy_remembers_a_card_that_only_it_saw():
     rules = game(REMEMBER)
-    assert mean_scores(rules, [Trained(train_policy(rules, "score", games=60_000, seed=1)), RandomPlayer()])[0] > 0.97
+    assert mean_scores(rules, [Trained(train_policy(rules, "score", games=20_000, seed=1)), RandomPlayer()])[0] > 0.97
 
 
 INVEST = """(stage player (end (== (game sto TURNS) 12))
@@ -38,9 +37,14 @@ INVEST = """(stage player (end (== (game sto TURNS) 12))
   (do ((inc (game sto TURNS) 1))))"""
 
 
-@pytest.mark.parametrize(("games", "simulations", "least"), [(20_000, 0, 35), (300, 400, 25)])
-def test_a_solitaire_invests_before_it_earns(games, simulations, least):
+def test_a_solitaire_invests_before_it_earns():
     # Six turns of investing and six of earning make 36. Random play makes 16.5.
     rules = game(INVEST, players=1)
-    player = Trained(train_policy(rules, None, games=games, seed=1), simulations)
-    assert mean_scores(rules, [player], 30)[0] >= least
+    assert mean_scores(rules, [Trained(train_policy(rules, None, games=20_000, seed=1))], 30)[0] >= 35
+
+
+def test_search_improves_on_a_policy_that_has_learnt_little():
+    rules = game(INVEST, players=1)
+    policy = train_policy(rules, None, games=200, seed=1)
+    alone, searching = (mean_scores(rules, [Trained(policy, simulations)], 200)[0] for simulations in (0, 200))
+    assert searching > alone + 1

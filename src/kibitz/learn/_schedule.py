@@ -14,9 +14,10 @@ from kibitz.agents.policy import Style
 from kibitz.engine.objectives import Objective
 from kibitz.engine.runtime.calls import Rows
 from kibitz.learn._backward import SETTINGS
+from kibitz.learn._episodes import STREAMS
 from kibitz.learn._update import OF_DENSE, OF_HEADS, OF_OPTIONS, OF_STATES, RATE
 
-_WARM_UP_BATCHES = 20
+_WARM_UP_BATCHES, _FEWEST_BATCHES = 20, 400
 _STEPS, _STEPS_PER_ROOT = (64, 192), 0.1
 _ENTROPY, _MIXED_ENTROPY, _BARRIER = (0.15, 0.02), (0.25, 0.035), 2.0
 _TRACE_DECAY, _DISCOUNT = (0.95, 0.75), 0.999
@@ -51,14 +52,17 @@ def _between(ends: tuple[float, float], progress: float) -> float:
     return ends[0] + (ends[1] - ends[0]) * progress
 
 
-def steps_of_a_stream(counts: Counts, progress: float) -> int:
-    """Batches grow, since what is left to learn is ever fainter beside the noise."""
-    return round(max(_between(_STEPS, progress), _STEPS_PER_ROOT * math.sqrt(counts.steps)))
+def steps_of_a_stream(counts: Counts, progress: float, games_left: int) -> int:
+    """Batches grow, since what is left to learn is ever fainter beside the noise. A short run has many small ones."""
+    usual = max(_between(_STEPS, progress), _STEPS_PER_ROOT * math.sqrt(counts.steps))
+    whole_run = max(counts.steps, counts.games) / progress if progress else games_left
+    return round(max(min(usual, whole_run / (STREAMS * _FEWEST_BATCHES)), 1))
 
 
-def rates(counts: Counts, progress: float) -> Rows:
+def rates(counts: Counts, progress: float, steps: int) -> Rows:
     """They fall to nothing. The floors slow rare features, whose gradients are mostly noise."""
-    share, size = (1.01 - progress) * min((counts.batches + 1) / _WARM_UP_BATCHES, 1), counts.advantage
+    share = (1.01 - progress) * min((counts.batches + 1) / _WARM_UP_BATCHES, 1)
+    size = counts.advantage * math.sqrt(min(steps / _STEPS[0], 1))
     found = np.zeros(4, RATE)
     for part, step, floor, decay in (
         (OF_STATES, 0.003, 1.0, 0.1),

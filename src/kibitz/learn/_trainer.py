@@ -114,9 +114,9 @@ class Trainer:
     def batch(self, progress: float, most_games: int, spread: Spread) -> Failed | None:
         """Play a batch, when so much of the run is done, and learn from it unless a rule fails."""
         counts, totals = self.counts, self.optimiser.episodes.totals
-        self.optimiser.rates[:] = rates(counts, progress)
+        totals[:], steps = 0, steps_of_a_stream(counts, progress, most_games)
+        self.optimiser.rates[:] = rates(counts, progress, steps)
         self.settings[:] = settings(self.style, counts, progress, players=self.game.players, sides=len(self.game.sides))
-        totals[:], steps = 0, steps_of_a_stream(counts, progress)
         shares = [(most_games + STREAMS - 1 - stream) // STREAMS for stream in range(STREAMS)]
         spread(lambda stream: self.streams[stream](counts.next_game + stream, shares[stream], steps), range(STREAMS))
         for stream in np.flatnonzero(totals["failure"]).tolist():

@@ -270,7 +270,12 @@ def for_points(findings: Findings, usual: Estimate) -> list[str]:
     shots = {pair: moons(result, pair[0]) for pair, result in findings.for_points.items()}
     naive, expert = shots[PUBLISHED_AI, "defender"], shots[TRAINED, "defender"]
     defended = naive.high < usual.low, expert.high < shots[TRAINED, PUBLISHED_AI].low
-    verdict = "Yes, many of them" if all(defended) else "Only some shooters'" if any(defended) else "No"
+    verdict = {
+        (True, True): "Yes, many of them",
+        (True, False): "They stop many by a weak player, but not those by a trained one",
+        (False, True): "They stop many by a trained player, but not those by a weak one",
+        (False, False): "No",
+    }[defended]
     names = {"defender": "trained", TRAINED: "trained"}
     return [
         "### And players who play for points?",

@@ -11,7 +11,7 @@ from kibitz._core.estimate import Estimate
 from kibitz.playtest import Experiment, LeadHistory
 from kibitz.reports._playtest import runs
 from kibitz.reports._playtest.meanings import TITLES
-from kibitz.reports._render.charts import BLUE, HEIGHT, INK, ORANGE, SERIES, WIDE, WIDTH, data
+from kibitz.reports._render.charts import BLUE, HEIGHT, INK, ORANGE, SERIES, WIDE, WIDTH, data, tooltips
 
 _COMPANIONS = ("order_ties_split", "spread_denoised")
 
@@ -28,10 +28,10 @@ def heuristics(estimates: Mapping[str, Estimate | None]) -> Any:
     bars = base.mark_bar(cornerRadiusEnd=3).encode(
         x=alt.X("mean:Q", title=None, scale=alt.Scale(domain=span), axis=alt.Axis(tickCount=10)),
         color=alt.Color("kind:N", title=None, scale=alt.Scale(domain=kinds, range=[BLUE, ORANGE])),
-        tooltip=["name:N", *(alt.Tooltip(f"{key}:Q", format=".3f") for key in ("mean", "low", "high"))],
+        tooltip=tooltips("name:N") + tooltips("mean:Q", "low:Q", "high:Q", spec=".3f"),
     )
-    whiskers = base.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q")
-    labels = base.mark_text(align="left", dx=6, color=INK).encode(x="high:Q", text=alt.Text("mean:Q", format=".2f"))
+    whiskers = base.mark_rule(color=INK, strokeWidth=1.5).encode(alt.X("low:Q"), alt.X2("high:Q"))
+    labels = base.mark_text(align="left", dx=6, color=INK).encode(alt.X("high:Q"), alt.Text("mean:Q", format=".2f"))
     return alt.layer(bars, whiskers, labels).properties(width=WIDE, height=30 * max(len(rows), 1))
 
 
@@ -46,7 +46,7 @@ def options(experiment: Experiment) -> Any:
     return alt.layer(
         means.mark_line(strokeWidth=1, opacity=0.5).encode(x=x, y=y),
         means.mark_circle(size=28 if last < 100 else 8, opacity=1).encode(
-            x=x, y=y, tooltip=["decision:Q", "options:Q"]
+            x=x, y=y, tooltip=tooltips("decision:Q", "options:Q")
         ),
         ends.mark_line(color=ORANGE, strokeWidth=2.5).encode(x=x, y=y),
     ).properties(width=WIDTH, height=HEIGHT)
@@ -94,20 +94,20 @@ def leads(
                 scale=alt.Scale(domain=list(groups), range=colours),
                 legend=alt.Legend(symbolOpacity=1, columns=4),
             ),
-            detail="line:N",
-            tooltip=["game:Q", "group:N", "decision:Q", "lead:Q"],
+            detail=alt.Detail("line:N"),
+            tooltip=tooltips("game:Q", "group:N", "decision:Q", "lead:Q"),
         )
     )
     if not crowd:
         return _finished([chart.mark_line(strokeWidth=2)], threshold)
     layers = [  # A line of at most one pixel is drawn into a PNG three times as fast.
-        chart.transform_filter(alt.datum.group == group).mark_line(strokeWidth=0.5, strokeOpacity=opacity)
+        chart.transform_filter(alt.datum.group == group).mark_line(strokeWidth=0.5, strokeOpacity=opacity, aria=False)
         for group, opacity in zip(groups[::-1], (0.4, 0.5)[-len(groups) :], strict=True)
     ]
     means = chart.transform_bin("stretch", "decision", bin=alt.Bin(maxbins=16)).transform_aggregate(
         decision="mean(decision)", lead="mean(lead)", groupby=["group", "stretch"]
     )
-    layers.append(means.mark_line(strokeWidth=3).encode(detail="group:N", tooltip=["group:N", "lead:Q"]))
+    layers.append(means.mark_line(strokeWidth=3).encode(alt.Detail("group:N"), tooltip=tooltips("group:N", "lead:Q")))
     return _finished(layers, threshold)
 
 
@@ -126,7 +126,7 @@ def lead_by_place(experiment: Experiment, threshold: float | None) -> Any:
             color=alt.Color(
                 "place:N", title=None, sort=None, legend=None if threshold is None else alt.Legend(columns=8)
             ),
-            tooltip=["lead:Q"] if threshold is None else ["place:N", "lead:Q"],
+            tooltip=tooltips("lead:Q") if threshold is None else tooltips("place:N", "lead:Q"),
         )
     )
     return _finished([chart], threshold)

@@ -11,7 +11,7 @@ from kibitz._core.text import counted
 from kibitz._core.version import __version__
 from kibitz.engine import Game
 from kibitz.engine.internal import compiled
-from kibitz.reports._render.charts import BLUE, HEIGHT, INK, MUTED, WIDTH, data
+from kibitz.reports._render.charts import BLUE, HEIGHT, INK, MUTED, WIDTH, data, tooltips
 from kibitz.reports._render.document import Block, Code, Paragraph, Section, Table
 
 _OBJECTIVES = {"win": "to win", "study-rank": "for the study's rank", None: "for what each variant's rules name"}
@@ -111,9 +111,9 @@ def bars(
         base.mark_bar(cornerRadiusEnd=3).encode(
             y=alt.Y("mean:Q", title=title, axis=alt.Axis(format="%" if shares else "~g", tickCount=6)),
             color=alt.Color("colour:N", scale=None),
-            tooltip=["name:N", *(alt.Tooltip(f"{key}:Q", format=spec) for key in ("mean", "low", "high"))],
+            tooltip=tooltips("name:N") + tooltips("mean:Q", "low:Q", "high:Q", spec=spec),
         ),
-        base.mark_rule(color=INK, strokeWidth=1.5).encode(y="low:Q", y2="high:Q"),
+        base.mark_rule(color=INK, strokeWidth=1.5).encode(alt.Y("low:Q"), alt.Y2("high:Q")),
     ]
     return alt.layer(*layers, *(level(*line) if line else ())).properties(width=WIDTH, height=HEIGHT)
 
@@ -122,7 +122,7 @@ def level(height: float, label: str) -> list[Any]:
     """The layers of a dashed horizontal line, labelled to the right of the plot."""
     import altair as alt
 
-    base = alt.Chart(data([{"level": height}])).encode(y="level:Q")
+    base = alt.Chart(data([{"level": height}])).encode(alt.Y("level:Q"))
     words = base.mark_text(align="left", dx=5, color=MUTED, fontSize=11, text=label.split()).encode(
         x=alt.value("width")
     )

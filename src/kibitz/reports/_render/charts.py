@@ -35,10 +35,17 @@ _CONFIG = {
 
 
 def data(rows: Iterable[Mapping[str, object]]) -> Any:
-    """Rows for ``altair.Chart``, as a plain dictionary: Altair's own wrapper checks every row, slowly."""
-    return {"values": list(rows)}
+    """Rows for ``altair.Chart``. Altair would check every row of its own wrapper, and copy a list for every layer."""
+    return {"values": tuple(rows)}
+
+
+def tooltips(*fields: str, spec: str | None = None) -> list[Any]:
+    """As objects: Altair takes milliseconds over each channel that is given as a bare string."""
+    import altair as alt
+
+    return [alt.Tooltip(field, format=spec or alt.Undefined) for field in fields]
 
 
 def specification(figure: Figure) -> dict[str, Any]:
     """The figure as Vega-Lite, in the house style."""
-    return {**figure.chart.to_dict(validate=False), "config": _CONFIG}
+    return {**figure.vega_lite, "config": _CONFIG}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 
@@ -66,6 +67,10 @@ class Figure:
     chart: Any
     wide: bool = False
     scrolls: bool = False
+
+    @cached_property
+    def vega_lite(self) -> Mapping[str, Any]:
+        return dict(self.chart.to_dict(validate=False))
 
 
 @dataclass(frozen=True)

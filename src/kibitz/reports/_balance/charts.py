@@ -11,11 +11,11 @@ from kibitz._core.estimate import Estimate
 from kibitz.playtest import CardFigures, OptionFigures
 from kibitz.reports._balance.words import standing
 from kibitz.reports._playtest import runs
-from kibitz.reports._render.charts import BLUE, GOLD, GREY, HEIGHT, INK, MUTED, ORANGE, RED, WIDE, WIDTH, data
+from kibitz.reports._render.charts import BLUE, GOLD, GREY, HEIGHT, INK, MUTED, ORANGE, RED, WIDE, WIDTH, data, tooltips
 
 _COLOURS = {"too strong": RED, "weak": ORANGE, "the goal": GOLD, "starting card": GREY, "in line": BLUE}
 _ROW_HEIGHT, _MOST_LABELS = 20, 24
-_ENDS = [alt.Tooltip(f"{key}:Q", format=".1f") for key in ("mean", "low", "high")]
+_ENDS = tooltips("mean:Q", "low:Q", "high:Q", spec=".1f")
 
 Effect = Callable[[CardFigures], Estimate | None]
 

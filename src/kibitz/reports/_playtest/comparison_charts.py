@@ -9,11 +9,11 @@ import altair as alt
 
 from kibitz.playtest import Variant
 from kibitz.reports._playtest import runs, verdicts
-from kibitz.reports._render.charts import BLUE, GREY, HEIGHT, INK, MUTED, ORANGE, SERIES, WIDE, data
+from kibitz.reports._render.charts import BLUE, GREY, HEIGHT, INK, MUTED, ORANGE, SERIES, WIDE, data, tooltips
 
 _ROW_HEIGHT = 19
 _NUMBER: dict[str, Any] = {"tickCount": 4, "format": "~g", "labelOverlap": True, "labelSeparation": 6}
-_ENDS = [alt.Tooltip(f"{key}:Q", format=".4f") for key in ("mean", "low", "high")]
+_ENDS = tooltips("mean:Q", "low:Q", "high:Q", spec=".4f")
 _PROGRESS = alt.X("progress:Q", title="Share of the game played", axis=alt.Axis(format="%", tickCount=4))
 
 
